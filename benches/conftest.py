@@ -1,0 +1,27 @@
+"""The `timed` fixture, which files each timing under a workload and a side, and the table of ratios."""
+
+import pytest
+from ratios import print_ratios
+
+
+@pytest.fixture
+def timed(benchmark, request):
+    """Time one side of a workload.
+
+    Our side is "rollwright". A side whose name starts with "ceiling" is shown but is no peer.
+    `target` is the least ratio of the fastest peer's time to ours. `setup` runs untimed before
+    each call, and `rounds` bounds the calls of a slow side.
+    """
+
+    def run(workload, side, work, *, target=None, setup=None, rounds=None):
+        benchmark.group = workload
+        benchmark.extra_info.update(suite=request.path.stem.removeprefix("test_"), side=side, target=target)
+        if setup or rounds:
+            return benchmark.pedantic(work, setup=setup, rounds=rounds or 20)
+        return benchmark(work)
+
+    return run
+
+
+def pytest_terminal_summary(config):
+    print_ratios(bench.as_dict(include_data=False) for bench in config._benchmarksession.benchmarks if bench)

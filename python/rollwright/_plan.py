@@ -1,0 +1,57 @@
+"""What the verbs run: a program, its inputs, and the meaning of its outputs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+from rollwright import _core
+
+Outcome: TypeAlias = bool | int | Fraction | str
+
+
+class Output(NamedTuple):
+    """How one named result is read from a program's integer outputs."""
+
+    kind: Literal["integer", "flag", "named", "fraction"]
+    slots: tuple[int, ...]
+    """Places among the program's outputs. A fraction has two, not in lowest terms; the rest have one."""
+    names: tuple[str, ...] = ()
+    """A named outcome's names, by code."""
+
+    def decode(self, numbers: Sequence[int]) -> Outcome:
+        """The outcome that the numbers in its slots stand for."""
+        if self.kind == "integer":
+            return numbers[0]
+        if self.kind == "flag":
+            return numbers[0] != 0
+        if self.kind == "named":
+            return self.names[numbers[0]]
+        whole, remainder = divmod(numbers[0], numbers[1])
+        return Fraction(numbers[0], numbers[1]) if remainder else whole
+
+
+class Plan(NamedTuple):
+    program: _core.Program
+    inputs: Sequence[int]
+    outputs: Mapping[str, Output]
+    """The declared outputs, then the state afterwards (`"target.hp"`) for all that the rule may write."""
+    declared: tuple[str, ...]
+    """The outputs that the rule returns, and any asked for by name. Notation has one, `"total"`."""
+    title: str
+
+
+class Rollable(ABC):
+    """A bound action or scenario: anything but notation that the verbs take."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def plan(self, including: Iterable[str] = ()) -> Plan:
+        """`including` names more outputs: any value of a role afterwards, such as `"target.dying"`.
+
+        An unknown name raises `UnknownNameError`. Names that `plan().outputs` already has leave the
+        program as it is.
+        """

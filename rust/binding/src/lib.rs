@@ -1,0 +1,25 @@
+//! `rollwright._core`: the thin layer between the Python host and `rollwright-core`.
+
+mod batch;
+mod builder;
+mod errors;
+mod exact;
+mod limits;
+mod notation;
+mod program;
+mod seeds;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<builder::Builder>()?;
+    module.add_class::<builder::Term>()?;
+    module.add_class::<builder::Thrown>()?;
+    module.add_class::<limits::Limits>()?;
+    module.add_class::<program::Program>()?;
+    seeds::register(module)?;
+    notation::register(module)?;
+    exact::register(module)?;
+    batch::register(module)
+}

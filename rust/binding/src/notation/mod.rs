@@ -1,0 +1,7 @@
+//! The core's notation module, for Python.
+
+use pyo3::prelude::*;
+
+pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Turns whatever was passed as `seed=` into the 64 bits that one run draws from.
+
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyInt};
+use rand::rngs::SysRng;
+use rand::{Rng, SeedableRng, TryRng};
+use rand_xoshiro::SplitMix64;
+
+use crate::errors::UsageError;
+
+/// Seeds for runs that were given none. Emptied in a forked child, so that it does not repeat its parent.
+static UNSEEDED: Mutex<Option<SplitMix64>> = Mutex::new(None);
+
+/// Seeds below 2^53 survive JSON readers that keep every number as a float.
+fn next_seed(source: &mut SplitMix64) -> u64 {
+    source.next_u64() >> 11
+}
+
+fn fresh_seed() -> PyResult<u64> {
+    let mut unseeded = UNSEEDED.lock().unwrap_or_else(PoisonError::into_inner);
+    let source = match &mut *unseeded {
+        Some(source) => source,
+        empty => {
+            let entropy = SysRng.try_next_u64().map_err(|error| PyOSError::new_err(error.to_string()))?;
+            empty.insert(SplitMix64::seed_from_u64(entropy))
+        }
+    };
+    Ok(next_seed(source))
+}
+
+/// A source of seeds that advances each time it is used, so that a series of rolls can be repeated.
+#[pyclass(frozen, module = "rollwright")]
+pub struct Generator {
+    /// The source, its own seed and how many seeds it has given.
+    state: Mutex<(SplitMix64, u64, u64)>,
+}
+
+#[pymethods]
+impl Generator {
+    #[new]
+    #[pyo3(signature = (seed=None, used=0))]
+    fn new(seed: Option<&Bound<PyAny>>, used: u32) -> PyResult<Self> {
+        let seed = resolve_seed(seed)?;
+        let mut source = SplitMix64::seed_from_u64(seed);
+        (0..used).for_each(|_| _ = source.next_u64());
+        Ok(Self { state: Mutex::new((source, seed, used.into())) })
+    }
+
+    fn __getnewargs__(&self) -> (u64, u64) {
+        let (_, seed, used) = *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        (seed, used)
+    }
+}
+
+#[pyfunction]
+#[pyo3(signature = (seed))]
+pub fn resolve_seed(seed: Option<&Bound<PyAny>>) -> PyResult<u64> {
+    let Some(seed) = seed else { return fresh_seed() };
+    if let Ok(generator) = seed.cast::<Generator>() {
+        let (source, _, used) = &mut *generator.get().state.lock().unwrap_or_else(PoisonError::into_inner);
+        *used += 1;
+        return Ok(next_seed(source));
+    }
+    if let Ok(seed) = seed.extract() {
+        return Ok(seed);
+    }
+    if seed.is_instance_of::<PyInt>() {
+        Err(UsageError::new_err(format!("a seed must be from 0 to 2**64 - 1, not {seed}")))
+    } else if seed.hasattr("getrandbits")? {
+        seed.call_method1("getrandbits", (53,))?.extract()
+    } else if seed.hasattr("integers")? {
+        seed.call_method1("integers", (1_u64 << 53,))?.extract()
+    } else {
+        Err(UsageError::new_err(format!("a seed must be a whole number or a generator, not {seed:?}")))
+    }
+}
+
+#[pyfunction]
+fn forget_seeds() {
+    *UNSEEDED.lock().unwrap_or_else(PoisonError::into_inner) = None;
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Generator>()?;
+    module.add_function(wrap_pyfunction!(resolve_seed, module)?)?;
+    // Windows has no fork.
+    if let Some(register_at_fork) = module.py().import("os")?.getattr_opt("register_at_fork")? {
+        let hooks =
+            [("after_in_child", wrap_pyfunction!(forget_seeds, module)?)].into_py_dict(module.py())?;
+        register_at_fork.call((), Some(&hooks))?;
+    }
+    Ok(())
+}

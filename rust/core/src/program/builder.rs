@@ -1,0 +1,326 @@
+//! The only way to make a program. Its constructors fold constants, track ranges and share equal nodes.
+
+use rustc_hash::FxHashMap;
+
+use super::{Binary, Carried, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
+use crate::{Error, Limits, Result};
+
+/// Engines walk nested loops by recursion.
+const DEEPEST_LOOP: usize = 32;
+const MOST_NODES: usize = 2_000_000;
+
+/// The outermost block, or a loop's body.
+#[derive(Default)]
+struct Scope {
+    parent: usize,
+    depth: usize,
+    block: Vec<NodeId>,
+    carried: Vec<Carried>,
+    opening: Option<Opening>,
+    /// The loop's node, once it has ended.
+    closed: Option<NodeId>,
+}
+
+#[derive(Clone, Copy)]
+struct Opening {
+    guard: Value,
+    limit: Value,
+    round: NodeId,
+    endless: bool,
+}
+
+pub struct Builder {
+    program: Program,
+    scopes: Vec<Scope>,
+    current: usize,
+    /// The scope of each node.
+    homes: Vec<usize>,
+    shared: FxHashMap<(Op, Value), NodeId>,
+    guard: Value,
+}
+
+impl Builder {
+    pub fn new(limits: Limits) -> Self {
+        let program =
+            Program { inputs: Vec::new(), nodes: Vec::new(), main: Vec::new(), outputs: Vec::new(), limits };
+        let (scopes, shared) = (vec![Scope::default()], FxHashMap::default());
+        Self { program, scopes, current: 0, homes: Vec::new(), shared, guard: Value::TRUE }
+    }
+
+    pub fn finish(mut self, outputs: impl IntoIterator<Item = Value>) -> Result<Program> {
+        if self.current != 0 {
+            return Err(Error::malformed("a loop was begun and never ended"));
+        }
+        self.check_size()?;
+        self.program.outputs = outputs.into_iter().map(|output| self.visible(output)).collect();
+        self.program.main = std::mem::take(&mut self.scopes[0].block);
+        Ok(self.program)
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        if self.program.nodes.len() > MOST_NODES {
+            return Err(Error::limit(format!("past the limit of {MOST_NODES} steps in one rule")));
+        }
+        Ok(())
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.program.limits
+    }
+
+    pub fn range(&self, value: Value) -> Range {
+        self.program.range(value)
+    }
+
+    pub fn input(&mut self, range: Range) -> Value {
+        self.program.inputs.push(range);
+        range.single().map_or(Value::Input(self.program.inputs.len() as u32 - 1), Value::Const)
+    }
+
+    /// The flag that guards whatever is built next.
+    pub fn guard(&self) -> Value {
+        self.guard
+    }
+
+    pub fn set_guard(&mut self, flag: Value) {
+        self.guard = self.truth(flag);
+    }
+
+    /// 1 where the value is not 0.
+    pub fn truth(&mut self, value: Value) -> Value {
+        self.binary(Binary::Ne, value, Value::FALSE)
+    }
+
+    pub fn not(&mut self, value: Value) -> Value {
+        self.binary(Binary::Eq, value, Value::FALSE)
+    }
+
+    pub fn and(&mut self, left: Value, right: Value) -> Value {
+        let (left, right) = (self.truth(left), self.truth(right));
+        self.binary(Binary::Min, left, right)
+    }
+
+    pub fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {
+        let (mut left, mut right) = (self.visible(left), self.visible(right));
+        if let (Value::Const(left), Value::Const(right)) = (left, right)
+            && let Some(result) = op.checked(left, right)
+        {
+            return result.into();
+        }
+        if op.commutes() && right < left {
+            (left, right) = (right, left);
+        }
+        if let Some(simpler) = self.identity(op, left, right) {
+            return simpler;
+        }
+        let (range, fallible) = op.range(self.range(left), self.range(right));
+        self.pure(Op::Binary(op, left, right), range, fallible)
+    }
+
+    fn identity(&mut self, op: Binary, left: Value, right: Value) -> Option<Value> {
+        use Binary::*;
+        let (a, b) = (self.range(left), self.range(right));
+        Some(match (op, right.constant()) {
+            (Add | Sub, Some(0)) | (Mul | Div, Some(1)) => left,
+            (Ne, Some(0)) | (Eq, Some(1)) if a.within(Range::FLAG) => left,
+            (Sub | Ne | Lt, _) if left == right => Value::FALSE,
+            (Eq | Le, _) if left == right => Value::TRUE,
+            (Min, _) if left == right || a.high <= b.low => left,
+            (Max, _) if left == right || a.low >= b.high => left,
+            (Min, _) if b.high <= a.low => right,
+            (Max, _) if b.low >= a.high => right,
+            (Mod, _) if a.low >= 0 && a.high < b.low => left,
+            // The amount taken from a pool: x - (x - y).
+            (Sub, _) => match self.program.node(right.node()?).op {
+                Op::Binary(Sub, minuend, taken) if minuend == left => taken,
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
+        let (flag, yes, no) = (self.truth(condition), self.visible(yes), self.visible(no));
+        let branches = |value: Value| match value.node().map(|id| &self.program.node(id).op) {
+            Some(Op::Select(same, yes, no)) if *same == flag => (*yes, *no),
+            _ => (value, value),
+        };
+        match (flag, branches(yes).0, branches(no).1) {
+            (Value::Const(0), _, no) => no,
+            (Value::Const(_), yes, _) => yes,
+            (_, yes, no) if yes == no => yes,
+            (_, Value::TRUE, Value::FALSE) => flag,
+            (_, yes, no) => {
+                self.pure(Op::Select(flag, yes, no), self.range(yes).union(self.range(no)), false)
+            }
+        }
+    }
+
+    /// One throw, never shared with an equal one.
+    pub fn throw(&mut self, pool: &Pool<Value>) -> Result<NodeId> {
+        if pool.modifiers.iter().any(|modifier| modifier.throws_more()) {
+            return Err(Error::malformed("only a single term of dice can reroll or explode"));
+        }
+        let pool = pool.map(|value| self.visible(value));
+        let fallible = pool.map(|value| self.range(value)).can_fail(self.limits());
+        Ok(self.effect(Op::Throw(Box::new(pool)), self.guard, fallible))
+    }
+
+    /// Reads a throw made in the current block.
+    pub fn read(&mut self, throw: NodeId, reading: Reading<Value>) -> Result<Value> {
+        let reading = reading.map(|value| self.visible(value));
+        let Some(Node { op: Op::Throw(pool), guard, .. }) = self.program.nodes.get(throw.index()) else {
+            return Err(Error::malformed("only a throw of dice can be read"));
+        };
+        if self.homes[throw.index()] != self.current {
+            return Err(Error::malformed("dice can be read only in the loop that threw them"));
+        }
+        let ranges = pool.map(|value| self.range(value));
+        let (range, fallible) = ranges.reading_range(&reading.map(|value| self.range(value)), self.limits());
+        Ok(match range.single() {
+            Some(number) if !fallible => number.into(),
+            _ => self
+                .share(Node { op: Op::Read(throw, reading), guard: *guard, range, fallible }, self.current),
+        })
+    }
+
+    /// Refuses wherever the guard and the condition both hold.
+    pub fn refuse(&mut self, condition: Value, message: &Message) {
+        let guard = self.and(self.guard, condition);
+        if guard != Value::FALSE {
+            let message = self.visible_message(message);
+            self.effect(Op::Refuse(message), guard, true);
+        }
+    }
+
+    pub fn note(&mut self, message: &Message) {
+        let message = self.visible_message(message);
+        self.effect(Op::Note(message), self.guard, false);
+    }
+
+    /// Opens a loop under the current guard, and returns the number of its round.
+    pub fn begin_loop(&mut self, limit: Value, endless: bool) -> Result<Value> {
+        let depth = self.scopes[self.current].depth + 1;
+        if depth > DEEPEST_LOOP {
+            return Err(Error::limit(format!("past the limit of {DEEPEST_LOOP} loops inside one another")));
+        }
+        let limit = self.binary(Binary::Min, limit, Limits::ROUNDS.into());
+        let limit = self.binary(Binary::Max, limit, 1.into());
+        let last_round = if endless { Limits::ROUNDS } else { self.range(limit).high };
+        self.scopes.push(Scope { parent: self.current, depth, ..Scope::default() });
+        self.current = self.scopes.len() - 1;
+        let round = self.variable(Op::Round, Range::new(1, last_round), self.current);
+        self.scopes[self.current].opening = Some(Opening { guard: self.guard, limit, round, endless });
+        self.guard = Value::TRUE;
+        Ok(Value::Node(round))
+    }
+
+    /// Adds a variable to the open loop at this depth, counting from 1. It is held within `range`.
+    pub fn carry(&mut self, depth: usize, initial: Value, range: Range) -> Result<NodeId> {
+        let initial = self.visible(initial);
+        let mut scope = self.current;
+        while self.scopes[scope].depth > depth {
+            scope = self.scopes[scope].parent;
+        }
+        if scope == 0 || self.scopes[self.home(initial)].depth >= self.scopes[scope].depth {
+            return Err(Error::malformed("a loop's variable must start from a value outside the loop"));
+        }
+        let node = self.variable(Op::Carried, range.union(self.range(initial)), scope);
+        self.scopes[scope].carried.push(Carried { node, initial, next: Value::Node(node) });
+        Ok(node)
+    }
+
+    /// Sets what a variable of the innermost loop will be in the next round.
+    pub fn advance(&mut self, variable: NodeId, next: Value) -> Result<()> {
+        let Range { low, high } = self.range(Value::Node(variable));
+        // Holds the variable to its range. Where that is already proven, these fold away.
+        let next = self.binary(Binary::Max, next, low.into());
+        let next = self.binary(Binary::Min, next, high.into());
+        let found = self.scopes[self.current].carried.iter_mut().find(|carried| carried.node == variable);
+        found.ok_or_else(|| Error::malformed("the variable belongs to another loop"))?.next = next;
+        Ok(())
+    }
+
+    /// Closes the innermost loop. From here on, a value from inside it means its value in the final round.
+    pub fn end_loop(&mut self, again: Value) -> Result<()> {
+        let again = self.truth(again);
+        let ended = self.current;
+        let scope = &mut self.scopes[ended];
+        let Opening { guard, limit, round, endless } =
+            scope.opening.ok_or_else(|| Error::malformed("no loop is open"))?;
+        let (carried, body) = (std::mem::take(&mut scope.carried), std::mem::take(&mut scope.block));
+        (self.current, self.guard) = (scope.parent, guard);
+        let fallible = body.iter().any(|id| self.program.node(*id).fallible);
+        let looped = Loop { round, carried, body, again, limit, endless };
+        self.scopes[ended].closed = Some(self.effect(Op::Loop(Box::new(looped)), guard, fallible));
+        Ok(())
+    }
+
+    /// The value as the current block can read it, which for one inside an ended loop is its last.
+    pub(super) fn visible(&mut self, mut value: Value) -> Value {
+        while let Some(looped) = self.scopes[self.home(value)].closed {
+            let node = Node {
+                op: Op::Last(looped, value),
+                guard: Value::TRUE,
+                range: self.range(value),
+                fallible: false,
+            };
+            value = self.share(node, self.homes[looped.index()]);
+        }
+        value
+    }
+
+    fn visible_message(&mut self, message: &Message) -> Box<Message> {
+        let values = message.values.iter().map(|value| self.visible(*value)).collect();
+        Box::new(Message { parts: message.parts.clone(), values })
+    }
+
+    fn home(&self, value: Value) -> usize {
+        value.node().map_or(0, |id| self.homes[id.index()])
+    }
+
+    fn pure(&mut self, op: Op, range: Range, fallible: bool) -> Value {
+        if fallible && self.guard != Value::FALSE {
+            return self.share(Node { op, guard: self.guard, range, fallible }, self.current);
+        }
+        if fallible || range.single().is_some() {
+            return range.clamp(0).into();
+        }
+        // What cannot fail needs no guard, and moves out of loops that it does not depend on.
+        let home = op.operands().iter().map(|operand| self.home(*operand)).max().unwrap_or(0);
+        self.share(Node { op, guard: Value::TRUE, range, fallible }, home)
+    }
+
+    fn share(&mut self, node: Node, home: usize) -> Value {
+        let key = (node.op.clone(), node.guard);
+        if let Some(known) = self.shared.get(&key).filter(|known| self.homes[known.index()] == home) {
+            return Value::Node(*known);
+        }
+        let id = self.place(node, home);
+        self.shared.insert(key, id);
+        Value::Node(id)
+    }
+
+    fn effect(&mut self, op: Op, guard: Value, fallible: bool) -> NodeId {
+        let fallible = fallible && guard != Value::FALSE;
+        self.place(Node { op, guard, range: Range::only(0), fallible }, self.current)
+    }
+
+    fn variable(&mut self, op: Op, range: Range, home: usize) -> NodeId {
+        self.program.nodes.push(Node { op, guard: Value::TRUE, range, fallible: false });
+        self.homes.push(home);
+        NodeId(self.homes.len() as u32 - 1)
+    }
+
+    fn place(&mut self, node: Node, home: usize) -> NodeId {
+        let id = NodeId(self.homes.len() as u32);
+        self.program.nodes.push(node);
+        self.homes.push(home);
+        match self.scopes[home].closed.map(|looped| &mut self.program.nodes[looped.index()].op) {
+            // Only the `Last` of an inner loop, first wanted after the outer one has ended too.
+            Some(Op::Loop(looped)) => looped.body.push(id),
+            _ => self.scopes[home].block.push(id),
+        }
+        id
+    }
+}

@@ -1,0 +1,78 @@
+//! Where a single roll's faces come from: a generator, or dice already on the table.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::program::Die;
+use crate::{Error, ErrorKind, Result};
+
+pub trait Source {
+    fn face(&mut self, die: &Die<i64>) -> Result<i64>;
+
+    /// Called once the roll needs no more faces.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Exactly uniform faces from a seed, recorded so that the roll can be replayed.
+pub struct Random {
+    generator: Xoshiro256PlusPlus,
+    pub faces: Vec<i64>,
+}
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), faces: Vec::new() }
+    }
+}
+
+impl Source for Random {
+    #[inline(always)]
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        let face = die.face(self.generator.random_range(0..die.sides()));
+        self.faces.push(face);
+        Ok(face)
+    }
+}
+
+/// Faces given in advance. They must be possible, and used up exactly.
+pub struct Given<'a> {
+    faces: &'a [i64],
+    used: usize,
+}
+
+impl<'a> Given<'a> {
+    pub fn new(faces: &'a [i64]) -> Self {
+        Self { faces, used: 0 }
+    }
+}
+
+impl Source for Given<'_> {
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        let name = || match die {
+            Die::Numbered(sides) => format!("a d{sides}"),
+            Die::Custom(faces) => {
+                format!("a die with faces {:?}", faces.iter().map(|face| face.value).collect::<Vec<_>>())
+            }
+        };
+        let given = self.faces.len();
+        self.used += 1;
+        let complaint = match self.faces.get(self.used - 1) {
+            Some(face) if die.shows(*face) => return Ok(*face),
+            Some(face) => format!("face {} of {given} is {face}, which {} cannot show", self.used, name()),
+            None => format!("too few faces: {given} given, and the roll goes on to {}", name()),
+        };
+        Err(Error::new(ErrorKind::Faces, complaint))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if self.used == self.faces.len() {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::Faces,
+            format!("too many faces: {} given, and the roll uses {}", self.faces.len(), self.used),
+        ))
+    }
+}
