@@ -1,0 +1,69 @@
+from collections.abc import Sequence
+from typing import Any, Literal, final
+
+import numpy
+from numpy.typing import NDArray
+
+from .program import Program
+
+@final
+class Batch:
+    """A program compiled for a run of many trials.
+
+    Each input is an `int`, or a one-dimensional NumPy column of integers or bools with one entry per
+    row. Columns must be equally long, and `trials` a multiple of that length: trial `t` uses row
+    `t // (trials // rows)`. Columns are read in place, so they must not change while the batch is in use.
+
+    What a seed gives depends only on the program, the inputs and `trials`: never on the slots asked
+    for, the threads, the CPU, or how blocks are shared between calls or processes. Compiled plans are
+    cached, and a batch pickles as its three arguments.
+
+    A slot is a place among the program's outputs. `threads=None` means every core. Each method releases
+    the GIL, sees Ctrl-C, and raises the first failure of the earliest failing block.
+    """
+
+    def __new__(cls, program: Program, inputs: Sequence[int | NDArray[Any]], trials: int) -> Batch: ...
+    @property
+    def trials(self) -> int: ...
+    @property
+    def ranges(self) -> list[tuple[int, int]]:
+        """Bounds on each slot, both ends included."""
+    @property
+    def block_size(self) -> int:
+        """The trials in every block but the last, which may have fewer."""
+    @property
+    def blocks(self) -> int: ...
+    def sample(
+        self,
+        seed: int,
+        slots: Sequence[int],
+        dtypes: Sequence[Literal["bool", "uint8", "int32", "int64"]],
+        threads: int | None = None,
+    ) -> list[NDArray[Any]]:
+        """An array for each slot, with one entry per trial. Each dtype must hold its slot's range."""
+    def tally(
+        self,
+        seed: int,
+        groups: Sequence[Sequence[int]],
+        first_block: int = 0,
+        block_count: int | None = None,
+        threads: int | None = None,
+    ) -> list[tuple[NDArray[numpy.int64], NDArray[numpy.int64]]]:
+        """For each group of slots, the joint outcomes that came up, in rising order, and their counts.
+
+        Outcomes have the shape `(len(counts), len(group))`. `block_count=None` runs to the end. Tallies
+        of disjoint ranges of blocks add up to the tally of the whole. Too many distinct outcomes to
+        keep (millions) is a `LimitError`.
+        """
+    def row_sums(
+        self,
+        seed: int,
+        slots: Sequence[int],
+        first_block: int = 0,
+        block_count: int | None = None,
+        threads: int | None = None,
+    ) -> list[tuple[NDArray[numpy.float64], NDArray[numpy.float64]]]:
+        """For each slot, the sum of each row's trials and the sum of their squares.
+
+        They are added as integers and rounded once. A batch with no columns has one row.
+        """
