@@ -1,7 +1,20 @@
 //! The core's notation module, for Python.
 
+mod cache;
+mod options;
+mod pointing;
+mod roll;
+mod story;
+mod text;
+
 use pyo3::prelude::*;
 
-pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
-    Ok(())
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<roll::Roll>()?;
+    module.add_class::<story::Throw>()?;
+    module.add_class::<text::Notation>()?;
+    module.add_function(wrap_pyfunction!(roll::roll, module)?)?;
+    module.add_function(wrap_pyfunction!(roll::check_subject, module)?)?;
+    module.add_function(wrap_pyfunction!(story::story, module)?)?;
+    module.add_function(wrap_pyfunction!(text::compile_notation, module)?)
 }

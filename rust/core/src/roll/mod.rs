@@ -64,6 +64,11 @@ impl Roller {
         program.outputs.iter().map(|output| self.value(*output))
     }
 
+    /// The dice of the last trial's throws outside any loop, in order.
+    pub fn hands(&self) -> &[Hand] {
+        &self.hands[..self.hands_used]
+    }
+
     fn block(&mut self, program: &Program, block: &[NodeId], source: &mut impl Source) -> Result<()> {
         for &id in block {
             let node = program.node(id);

@@ -1,0 +1,37 @@
+"""Turns whatever was passed to a verb into the plan that the engines run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from rollwright import _core
+from rollwright._plan import Output, Plan, Rollable
+
+if TYPE_CHECKING:
+    from rollwright._core.notation import Variables
+
+_TOTAL = MappingProxyType({"total": Output("integer", (0,))})
+
+
+def plan_of(
+    subject: str | Rollable,
+    *,
+    dialect: str | None = None,
+    variables: Variables | None = None,
+    explode_depth: int | None = None,
+    limits: _core.Limits | None = None,
+    outputs: Iterable[str] | None = None,
+) -> Plan:
+    """`outputs` names more results of an action or scenario. Notation has only its total."""
+    if isinstance(subject, str):
+        program, title = _core.compile_notation(subject, dialect, variables, explode_depth, limits)
+        return Plan(program, (), _TOTAL, ("total",), title)
+    _core.check_subject(subject, isinstance(subject, Rollable), dialect, variables)
+    plan = subject.plan(outputs or ())
+    if explode_depth is not None:
+        plan = plan._replace(program=plan.program.with_explode_depth(explode_depth))
+    if limits is not None:
+        plan = plan._replace(program=plan.program.with_limits(limits))
+    return plan

@@ -1,0 +1,333 @@
+//! Reads arithmetic, comparisons, names and notes, and says what is wrong with text that does not fit.
+//! Dice, their modifiers and their selectors each have a module of their own.
+
+use smallvec::SmallVec;
+
+use super::Dialect;
+use super::outlook::could_mean_counting;
+use super::scanner::{END, Scanner, mistake, too_large};
+use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Span, Syntax};
+use crate::{Error, Limits, Result};
+
+pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Expression> {
+    if text.len() > limits.text && text.chars().nth(limits.text).is_some() {
+        let message = format!("past the limit of {} characters of text", limits.text);
+        return Err(Error::limit(message).at(limits.text..limits.text + 1));
+    }
+    let tree = Expression::with_capacity((text.len() / 2).clamp(1, 6));
+    let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0 };
+    parser.comparison()?;
+    let Parser { scanner, tree, .. } = &mut parser;
+    match scanner.peek() {
+        END => {}
+        b'#' => {
+            let comment = scanner.typed(scanner.at + 1..scanner.len()).trim();
+            tree.comment = (!comment.is_empty()).then(|| comment.to_owned());
+        }
+        _ => return Err(parser.stray()),
+    }
+    tree.truncates = dialect == Some(Dialect::Avrae);
+    Ok(parser.tree)
+}
+
+pub(super) struct Parser<'a> {
+    pub scanner: Scanner<'a>,
+    pub tree: Expression,
+    pub dialect: Option<Dialect>,
+    pub limits: Limits,
+    depth: usize,
+}
+
+impl Parser<'_> {
+    /// Adds a node that runs from `start` to the last token taken.
+    #[inline(always)]
+    pub fn node(&mut self, start: usize, syntax: Syntax) -> Id {
+        self.tree.push(syntax, start..self.scanner.end)
+    }
+
+    pub fn speaks(&self, dialect: Dialect) -> bool {
+        self.dialect == Some(dialect)
+    }
+
+    /// The text from `start` to the last token taken.
+    pub fn since(&self, start: usize) -> String {
+        self.scanner.quote(start..self.scanner.end.max(start))
+    }
+
+    fn comparison(&mut self) -> Result<Id> {
+        let start = self.scanner.at;
+        let left = self.sum()?;
+        let Some((relation, length)) = self.scanner.relation() else { return Ok(left) };
+        let (sign, lone_equals) = (self.scanner.at, self.scanner.peek() == b'=' && length == 1);
+        self.scanner.advance(length);
+        let right = self.sum()?;
+        let doubtful = !self.speaks(Dialect::Avrae) && relation != Relation::Unequal;
+        let number = self.tree.literal(right);
+        if doubtful && number.is_some() && could_mean_counting(&self.tree, left, number) {
+            return Err(self.count_or_total(left, relation, right, sign));
+        }
+        if lone_equals {
+            let (left, right) = (self.scanner.quote(start..sign), self.since(sign + 1));
+            return Err(mistake(sign..sign + 1, format!("to compare totals, write `({left})=={right}`")));
+        }
+        if let Some((_, length)) = self.scanner.relation() {
+            let message = format!(
+                "only one comparison is allowed; to compare its result, write `({})`",
+                self.since(start)
+            );
+            return Err(mistake(self.scanner.at..self.scanner.at + length, message));
+        }
+        Ok(self.node(start, Syntax::Compare { left, relation, right, doubtful }))
+    }
+
+    #[cold]
+    fn count_or_total(&self, left: Id, relation: Relation, right: Id, sign: usize) -> Error {
+        let dice = self.scanner.quote(self.tree.span(self.tree.bare(left)));
+        let number = i128::from(self.tree.literal(right).unwrap_or_default());
+        let counts = match relation {
+            Relation::Above => format!("`{dice}cs>={number}` (as in Roll20) or `{dice}cs>=({})`", number + 1),
+            Relation::Below => format!("`{dice}cs<={number}` (as in Roll20) or `{dice}cs<=({})`", number - 1),
+            Relation::Equal => format!("`{dice}cs={number}`"),
+            _ => format!("`{dice}cs{}{number}`", relation.spelling()),
+        };
+        let total = format!("({dice}){}{number}", relation.spelling());
+        let message = format!(
+            "this could count dice or compare their total: write {counts} to count, or `{total}` to compare"
+        );
+        mistake(sign..self.scanner.end, message)
+    }
+
+    fn sum(&mut self) -> Result<Id> {
+        self.chain(Self::product, |scanner| match scanner.peek() {
+            b'+' => Some(Operator::Add),
+            b'-' => Some(Operator::Subtract),
+            _ => None,
+        })
+    }
+
+    fn product(&mut self) -> Result<Id> {
+        self.chain(Self::signed, |scanner| match scanner.peek() {
+            b'*' => Some(Operator::Multiply),
+            b'/' if scanner.byte(scanner.at + 1) == b'/' => Some(Operator::FloorDivide),
+            b'/' => Some(Operator::Divide),
+            b'%' => Some(Operator::Remainder),
+            _ => None,
+        })
+    }
+
+    #[inline(always)]
+    fn chain(
+        &mut self,
+        operand: impl Fn(&mut Self) -> Result<Id>,
+        operator: impl Fn(&Scanner) -> Option<Operator>,
+    ) -> Result<Id> {
+        let start = self.scanner.at;
+        let first = operand(self)?;
+        let mut rest = SmallVec::new();
+        while let Some(operator) = operator(&self.scanner) {
+            self.scanner.advance(operator.spelling().len());
+            rest.push((operator, operand(self)?));
+        }
+        Ok(if rest.is_empty() { first } else { self.node(start, Syntax::Chain(first, rest)) })
+    }
+
+    fn signed(&mut self) -> Result<Id> {
+        let (start, mut negative) = (self.scanner.at, false);
+        while let sign @ (b'+' | b'-') = self.scanner.peek() {
+            negative ^= sign == b'-';
+            self.scanner.advance(1);
+        }
+        // The one number that fits only with its sign.
+        if negative && self.scanner.spells(self.scanner.at, "9223372036854775808") {
+            let (digits, places) = self.scanner.number()?;
+            if (digits, places) != (i64::MIN.unsigned_abs(), 0) {
+                return Err(too_large(start..self.scanner.end));
+            }
+            return Ok(self.node(start, Syntax::Number(i64::MIN)));
+        }
+        let operand = self.labelled()?;
+        Ok(if negative { self.node(start, Syntax::Negated(operand)) } else { operand })
+    }
+
+    fn labelled(&mut self) -> Result<Id> {
+        let start = self.scanner.at;
+        let inner = self.primary()?;
+        if self.scanner.peek() != b'[' {
+            return Ok(inner);
+        }
+        let mut labels = Vec::new();
+        while self.scanner.peek() == b'[' {
+            let (open, length) = (self.scanner.at, self.scanner.run(|byte| byte != b']'));
+            if self.scanner.byte(open + length) == END {
+                return Err(mistake(open..open + 1, "this label is never closed; add `]`"));
+            }
+            labels.push(self.scanner.typed(open + 1..open + length).to_owned());
+            self.scanner.advance(length + 1);
+        }
+        Ok(self.node(start, Syntax::Labelled(inner, labels)))
+    }
+
+    fn primary(&mut self) -> Result<Id> {
+        let start = self.scanner.at;
+        let count = match self.scanner.peek() {
+            _ if self.scanner.at_number() => {
+                let (digits, places) = self.scanner.number()?;
+                let digits = i64::try_from(digits).map_err(|_| too_large(start..self.scanner.end))?;
+                if !self.at_die() {
+                    let syntax =
+                        if places == 0 { Syntax::Number(digits) } else { Syntax::Decimal { digits, places } };
+                    return Ok(self.node(start, syntax));
+                }
+                if places > 0 {
+                    return Err(mistake(start..self.scanner.end, "a number of dice must be whole"));
+                }
+                Amount::Number(digits)
+            }
+            b'{' => return self.group(),
+            b'd' if self.at_die() => Amount::Number(1),
+            first => {
+                let inner = match first {
+                    b'(' if self.speaks(Dialect::Avrae) => self.set()?,
+                    b'(' => self.parenthesised()?,
+                    b'@' => self.variable()?,
+                    _ => self.call()?,
+                };
+                if !self.at_die() {
+                    return Ok(inner);
+                }
+                Amount::Computed(inner)
+            }
+        };
+        self.dice(start, count)
+    }
+
+    pub fn variable(&mut self) -> Result<Id> {
+        let start = self.scanner.at;
+        let (name, known) = (self.scanner.name()?, &mut self.tree.variables);
+        let place = known.iter().position(|other| *other == name).unwrap_or_else(|| {
+            known.push(name);
+            known.len() - 1
+        });
+        Ok(self.node(start, Syntax::Variable(place)))
+    }
+
+    pub fn parenthesised(&mut self) -> Result<Id> {
+        let start = self.scanner.at;
+        let inner = self.bracketed(b')', Self::comparison)?;
+        Ok(self.node(start, Syntax::Parenthesised(inner)))
+    }
+
+    /// Reads what stands between the bracket that comes next and `close`.
+    pub fn bracketed<T>(&mut self, close: u8, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let open = self.scanner.at..self.scanner.at + 1;
+        self.depth += 1;
+        if self.depth > self.limits.depth {
+            return Err(
+                Error::limit(format!("nested past the limit of {} in depth", self.limits.depth)).at(open)
+            );
+        }
+        self.scanner.advance(1);
+        let found = inside(self)?;
+        self.depth -= 1;
+        match self.scanner.peek() {
+            _ if self.scanner.take(close) => Ok(found),
+            END | b'#' | b')' | b'}' => {
+                Err(mistake(open, format!("this bracket is never closed; add `{}`", char::from(close))))
+            }
+            _ => Err(self.stray()),
+        }
+    }
+
+    /// Reads a bracketed list, and says whether a comma was in it.
+    pub fn list(&mut self, close: u8) -> Result<(Vec<Id>, bool)> {
+        self.bracketed(close, |parser| {
+            let (mut members, mut comma) = (vec![parser.comparison()?], false);
+            while parser.scanner.take(b',') {
+                comma = true;
+                if !(parser.speaks(Dialect::Avrae) && parser.scanner.peek() == close) {
+                    members.push(parser.comparison()?);
+                }
+            }
+            Ok((members, comma))
+        })
+    }
+
+    fn call(&mut self) -> Result<Id> {
+        let word = self.scanner.next_span();
+        let named = |function: &Function| {
+            function.spelling().len() == word.len() && self.scanner.spells(word.start, function.spelling())
+        };
+        let function =
+            Function::ALL.into_iter().find(named).ok_or_else(|| self.missing_value(word.clone()))?;
+        let name = function.spelling();
+        self.scanner.advance(word.len());
+        if self.scanner.peek() != b'(' {
+            return Err(mistake(word, format!("`{name}` needs parentheses: write `{name}(…)`")));
+        }
+        let (arguments, _) = self.list(b')')?;
+        let complaint = match (function, arguments.len()) {
+            (Function::Min | Function::Max, 1) => "two or more values; to pick one die, use `kh1` or `kl1`",
+            (Function::Min | Function::Max, _) | (_, 1) => {
+                return Ok(self.node(word.start, Syntax::Call(function, arguments)));
+            }
+            _ => "one value",
+        };
+        Err(mistake(word.start..self.scanner.end, format!("`{name}` takes {complaint}")))
+    }
+
+    /// Explains what stands where a value should.
+    #[cold]
+    fn missing_value(&self, span: Span) -> Error {
+        let found = self.scanner.quote(span.clone());
+        let message = match self.scanner.peek() {
+            END | b'#' if self.scanner.end == 0 => {
+                "there is nothing to roll; write dice such as `1d20+5`".into()
+            }
+            END | b'#' => "the roll stops short; add a number or dice here, or remove the last sign".into(),
+            b'[' => "a label goes after what it names, as in `1d6[fire]`".into(),
+            _ if self.scanner.at_word() => format!(
+                "`{found}` is not dice or a function (floor, ceil, round, trunc, abs, min, max); \
+                 for a variable, write `@{found}`"
+            ),
+            _ => format!("expected a number or dice such as `2d6`, not `{}`", found.escape_debug()),
+        };
+        mistake(span, message)
+    }
+
+    /// Explains what stands where an operator or the end should.
+    #[cold]
+    pub fn stray(&self) -> Error {
+        let span = self.scanner.next_span();
+        let found = self.scanner.quote(span.clone());
+        let message = match self.scanner.peek() {
+            b')' | b'}' | b']' => format!("this `{found}` closes nothing; remove it"),
+            b',' => "a comma belongs in a group such as `{1d20,2d10}kh1`; a decimal takes a point".into(),
+            b'x' if span.len() == 1 => "to multiply, write `*`".into(),
+            b'0'..=b'9' | b'(' | b'{' | b'@' => {
+                format!("an operator is missing before `{found}`; add one such as `+` or `*`")
+            }
+            _ if self.modifier_word().is_some() => {
+                "a modifier goes straight after dice or a group, before any label, as in `4d6kh3[fire]`"
+                    .into()
+            }
+            _ if self.scanner.at_word() => return self.unknown_word(),
+            _ => format!(
+                "`{}` has no meaning here; remove it, or start a comment with `#`",
+                found.escape_debug()
+            ),
+        };
+        mistake(span, message)
+    }
+
+    #[cold]
+    pub fn unknown_word(&self) -> Error {
+        let span = self.scanner.next_span();
+        let word = self.scanner.quote(span.clone());
+        mistake(
+            span,
+            format!(
+                "`{word}` is not dice notation; write `[{word}]` for a label, or `# {word}` for a comment"
+            ),
+        )
+    }
+}
