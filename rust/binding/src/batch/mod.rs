@@ -1,7 +1,176 @@
-//! The core's batch module, for Python.
+//! The core's batch engine, for Python.
 
+mod arrays;
+mod plans;
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
+use rollwright_core::batch::{self as core, Column, Effort, Plan, Run};
+use rollwright_core::program::Range;
 
-pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
-    Ok(())
+use crate::errors::{OrRaise, UsageError, integer};
+use crate::program::Program;
+use arrays::{Fresh, Lent};
+use plans::Request;
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Batch>()
+}
+
+#[pyclass(frozen, module = "rollwright._core")]
+pub struct Batch {
+    program: Py<Program>,
+    inputs: Vec<Py<PyAny>>,
+    /// The places of the inputs that are columns.
+    columns: Vec<usize>,
+    plan: Arc<Plan>,
+    #[pyo3(get)]
+    trials: u64,
+    #[pyo3(get)]
+    blocks: u64,
+}
+
+type Counted<'py> = (Bound<'py, PyArray2<i64>>, Bound<'py, PyArray1<i64>>);
+type Summed<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>);
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(program: &Bound<Program>, mut inputs: Vec<Bound<PyAny>>, trials: &Bound<PyAny>) -> PyResult<Self> {
+        let trials = u64::try_from(integer(trials, "trials")?)
+            .map_err(|_| UsageError::new_err(format!("trials must be 0 or more, not {trials}")))?;
+        let mut request =
+            Request { effort: Effort::for_trials(trials), inputs: Vec::new(), columns: Vec::new() };
+        for (place, input) in inputs.iter_mut().enumerate() {
+            request.inputs.push(if let Ok(array) = input.cast::<PyUntypedArray>() {
+                *input = arrays::readable(array)?;
+                request.columns.push(place);
+                let declared = program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0));
+                let lent: Lent = input.extract()?;
+                let column = lent.column()?;
+                program.py().detach(|| column.range()).unwrap_or(Range::only(declared))
+            } else {
+                Range::only(integer(input, "an input")?)
+            });
+        }
+        let (columns, inputs) = (request.columns.clone(), inputs.into_iter().map(Bound::unbind).collect());
+        let plan = plans::plan(program, request)?;
+        let mut batch = Self { program: program.clone().unbind(), inputs, columns, plan, trials, blocks: 0 };
+        batch.blocks = batch.lend(program.py(), |batch| Ok(batch.blocks()))?;
+        Ok(batch)
+    }
+
+    fn __getnewargs__(&self) -> (&Py<Program>, &[Py<PyAny>], u64) {
+        (&self.program, &self.inputs, self.trials)
+    }
+
+    fn __repr__(&self) -> String {
+        self.plan.to_string()
+    }
+
+    #[getter]
+    fn ranges(&self) -> Vec<(i64, i64)> {
+        self.plan.ranges().iter().map(|range| (range.low, range.high)).collect()
+    }
+
+    #[getter]
+    fn block_size(&self) -> u64 {
+        self.plan.block_size()
+    }
+
+    #[pyo3(signature = (seed, slots, dtypes, threads=None))]
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        seed: u64,
+        slots: Vec<usize>,
+        dtypes: Vec<Bound<'py, PyAny>>,
+        threads: Option<NonZero<usize>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (arrays, mut fresh): (Vec<_>, Vec<_>) =
+            dtypes.iter().map(|dtype| Fresh::new(self.trials, dtype)).collect::<PyResult<_>>()?;
+        let targets = fresh.iter_mut().map(Fresh::target).collect::<PyResult<_>>()?;
+        self.run(py, seed, threads, |batch, run| batch.sample(run, &slots, targets))?;
+        Ok(arrays)
+    }
+
+    #[pyo3(signature = (seed, groups, first_block=0, block_count=None, threads=None))]
+    fn tally<'py>(
+        &self,
+        py: Python<'py>,
+        seed: u64,
+        groups: Vec<Vec<usize>>,
+        first_block: u64,
+        block_count: Option<u64>,
+        threads: Option<NonZero<usize>>,
+    ) -> PyResult<Vec<Counted<'py>>> {
+        let tallies = self.run(py, seed, threads, |batch, run| {
+            batch.tally(run, blocks(first_block, block_count), &groups)
+        })?;
+        let counted = tallies.into_iter().zip(&groups).map(|(tally, group)| {
+            let outcomes =
+                PyArray1::from_vec(py, tally.outcomes).reshape([tally.counts.len(), group.len()])?;
+            Ok((outcomes, PyArray1::from_iter(py, tally.counts.into_iter().map(u64::cast_signed))))
+        });
+        counted.collect()
+    }
+
+    #[pyo3(signature = (seed, slots, first_block=0, block_count=None, threads=None))]
+    fn row_sums<'py>(
+        &self,
+        py: Python<'py>,
+        seed: u64,
+        slots: Vec<usize>,
+        first_block: u64,
+        block_count: Option<u64>,
+        threads: Option<NonZero<usize>>,
+    ) -> PyResult<Vec<Summed<'py>>> {
+        let totals = self.run(py, seed, threads, |batch, run| {
+            batch.row_sums(run, blocks(first_block, block_count), &slots)
+        })?;
+        let summed = totals.iter().map(|rows| {
+            let sums = PyArray1::from_iter(py, rows.iter().map(|row| row.sum as f64));
+            (sums, PyArray1::from_iter(py, rows.iter().map(|row| row.squares as f64)))
+        });
+        Ok(summed.collect())
+    }
+}
+
+fn blocks(first: u64, count: Option<u64>) -> std::ops::Range<u64> {
+    first..first.saturating_add(count.unwrap_or(u64::MAX))
+}
+
+impl Batch {
+    fn lend<T>(&self, py: Python, work: impl FnOnce(core::Batch) -> PyResult<T>) -> PyResult<T> {
+        let lent: Vec<Lent> =
+            self.columns.iter().map(|place| self.inputs[*place].extract(py)).collect::<PyResult<_>>()?;
+        let columns: Vec<Column> = lent.iter().map(Lent::column).collect::<PyResult<_>>()?;
+        work(core::Batch::new(&self.plan, &columns, self.trials).or_raise()?)
+    }
+
+    /// Works without the GIL, and raises whatever a signal handler raises meanwhile.
+    fn run<T: Send>(
+        &self,
+        py: Python,
+        seed: u64,
+        threads: Option<NonZero<usize>>,
+        work: impl FnOnce(core::Batch, Run) -> rollwright_core::Result<T> + Send,
+    ) -> PyResult<T> {
+        self.lend(py, |batch| {
+            let mut signalled = Ok(());
+            let result = py.detach(|| {
+                let interrupted = &mut || {
+                    if signalled.is_ok() {
+                        signalled = Python::attach(|py| py.check_signals());
+                    }
+                    signalled.is_err()
+                };
+                work(batch, Run { seed, threads, interrupted })
+            });
+            signalled.and(result.or_raise())
+        })
+    }
 }

@@ -1,0 +1,133 @@
+//! One die in every lane. Small dice share random words.
+
+use std::sync::Arc;
+
+use super::emit::{Emitter, Lanes};
+use crate::batch::code::{Action, Operand, Pure, Width};
+use crate::batch::table::Table;
+use crate::program::{Binary, Comparison, Die, Face, Range, Selector};
+
+/// A redraw is slow, so at most one word in this many may need one.
+const WORDS_PER_REDRAW: u128 = 400;
+/// A word left open holds a register, so only the latest few are.
+const MOST_OPEN_WORDS: usize = 3;
+/// Past this many uneven faces, a table is quicker than comparing with each.
+const MOST_COMPARED_FACES: usize = 12;
+
+/// Whether words of this width give dice whose sides multiply to `product`, with few redraws.
+fn serves(width: Width, product: u128) -> bool {
+    let words = 1_u128 << width.bits();
+    product < words / 2 && words % product * WORDS_PER_REDRAW <= words
+}
+
+fn narrowest_word(serves: impl Fn(Width) -> bool) -> Width {
+    [Width::I16, Width::I32].into_iter().find(|width| serves(*width)).unwrap_or(Width::I64)
+}
+
+impl Emitter {
+    pub fn die(&mut self, die: &Die<Lanes>) -> Lanes {
+        match die {
+            Die::Numbered(sides) => self.uniform(*sides, 1),
+            Die::Custom(faces) => self.custom(faces),
+        }
+    }
+
+    /// A die thrown until it does not match. A custom die needs a constant selector.
+    pub fn die_avoiding(&mut self, die: &Die<Lanes>, selector: Selector<Lanes>) -> Lanes {
+        let sides = match die {
+            Die::Numbered(sides) => *sides,
+            Die::Custom(faces) => {
+                let selector = selector.map(|value| value.range.low);
+                let others: Vec<Face> =
+                    faces.iter().filter(|face| !selector.matches(face.value)).copied().collect();
+                return self.custom(&others);
+            }
+        };
+        let (first, last) = match selector.comparison {
+            Comparison::Equal => (selector.value, selector.value),
+            Comparison::AtMost => (1.into(), selector.value),
+            Comparison::AtLeast => (selector.value, sides),
+        };
+        let (first, last) = (self.binary(Binary::Max, first, 1), self.binary(Binary::Min, last, sides));
+        let before = self.binary(Binary::Sub, first, 1);
+        let skipped = self.binary(Binary::Sub, last, before);
+        let skipped = self.binary(Binary::Max, skipped, 0);
+        let others = self.binary(Binary::Sub, sides, skipped).within(Range::new(1, sides.range.high));
+        let face = self.uniform(others, 1);
+        let passes = self.binary(Binary::Le, first, face);
+        let skip = self.select(passes, skipped, 0);
+        self.binary(Binary::Add, face, skip).within(Range::new(1, sides.range.high))
+    }
+
+    /// Random words that no die shares.
+    pub fn words(&mut self, width: Width) -> Operand {
+        Operand::Register(self.step(Action::Words, &[Operand::Const(1)], width))
+    }
+
+    /// An entry of a table whose greatest is `highest`.
+    pub fn table(&mut self, table: Arc<Table>, highest: i64) -> Lanes {
+        let (words, width) = (self.words(Width::I16), table.width());
+        Lanes::new(self.step(Action::Table(table), &[words], width), Range::new(0, highest))
+    }
+
+    /// Equally likely numbers from `first` up.
+    fn uniform(&mut self, sides: Lanes, first: i64) -> Lanes {
+        let range = Range::new(first, first + (sides.range.high - 1));
+        let (words, sides, spent) = match sides.constant() {
+            Some(1) => return first.into(),
+            Some(count) => {
+                let (words, spent) = self.share_of_word(count);
+                (words, sides.operand, spent)
+            }
+            None => {
+                let width =
+                    narrowest_word(|width| sides.range.high as u128 * WORDS_PER_REDRAW <= 1 << width.bits());
+                let sides = self.sized(sides, width);
+                (Operand::Register(self.step(Action::Words, &[sides], width)), sides, 1)
+            }
+        };
+        Lanes::new(self.pure(Pure::Die { spent, first }, &[words, sides], Width::of(range)), range)
+    }
+
+    /// Words with room for a die, and the product of the sides already taken from them.
+    fn share_of_word(&mut self, sides: i64) -> (Operand, u64) {
+        let block = self.block();
+        for place in &block.open_words {
+            let step = &mut block.steps[*place];
+            if let Operand::Const(spent) = step.operands[0]
+                && serves(step.targets[0].width, spent as u128 * sides as u128)
+            {
+                step.operands[0] = Operand::Const(spent * sides);
+                return (Operand::Register(step.targets[0]), spent as u64);
+            }
+        }
+        if block.open_words.len() == MOST_OPEN_WORDS {
+            block.open_words.remove(0);
+        }
+        block.open_words.push(block.steps.len());
+        let width = narrowest_word(|width| serves(width, sides as u128));
+        (Operand::Register(self.step(Action::Words, &[Operand::Const(sides)], width)), 1)
+    }
+
+    fn custom(&mut self, faces: &[Face]) -> Lanes {
+        let (lowest, highest) = (faces[0].value, faces[faces.len() - 1].value);
+        if faces.windows(2).all(|pair| pair[0].weight == pair[1].weight && pair[0].value + 1 == pair[1].value)
+        {
+            return self.uniform((faces.len() as i64).into(), lowest);
+        }
+        if faces.len() > MOST_COMPARED_FACES {
+            let weighted: Vec<_> =
+                faces.iter().map(|face| (face.value - lowest, face.weight.into())).collect();
+            let entry = self.table(Arc::new(Table::new(&weighted)), highest - lowest);
+            return self.binary(Binary::Add, entry, lowest);
+        }
+        let side = self.uniform(faces.iter().map(|face| face.weight as i64).sum::<i64>().into(), 0);
+        let (mut shown, mut passed) = (lowest.into(), 0);
+        for pair in faces.windows(2) {
+            passed += pair[0].weight as i64;
+            let beyond = self.binary(Binary::Le, passed, side);
+            shown = self.select(beyond, pair[1].value, shown);
+        }
+        shown
+    }
+}

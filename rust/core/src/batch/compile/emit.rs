@@ -1,0 +1,264 @@
+//! Writes steps, each into a register of its own. It tracks ranges, which choose the width of every step.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use crate::Limits;
+use crate::batch::code::{Action, Loop, Operand, Pure, Reason, Register, Step, Variable, Width};
+use crate::program::{Binary, Range};
+
+/// A number in every lane. Its register may be wider than its range needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lanes {
+    pub operand: Operand,
+    pub range: Range,
+}
+
+impl From<i64> for Lanes {
+    fn from(number: i64) -> Self {
+        Self { operand: Operand::Const(number), range: Range::only(number) }
+    }
+}
+
+impl Lanes {
+    pub const TRUE: Self = Self { operand: Operand::Const(1), range: Range::only(1) };
+
+    pub fn new(register: Register, range: Range) -> Self {
+        range.single().map_or(Self { operand: Operand::Register(register), range }, Self::from)
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        self.range.single()
+    }
+
+    /// The same number, known on other grounds to lie in this range.
+    pub fn within(self, known: Range) -> Self {
+        let range = Range::new(known.clamp(self.range.low), known.clamp(self.range.high));
+        range.single().map_or(Self { range, ..self }, Self::from)
+    }
+}
+
+/// The outermost steps, or the body of a loop being written.
+pub struct Block {
+    pub steps: Vec<Step>,
+    /// Where the block's lanes are really running.
+    pub active: Lanes,
+    /// The places of the latest steps that draw words with room for more dice.
+    pub open_words: Vec<usize>,
+}
+
+/// What a loop's body starts from.
+pub struct Round {
+    pub number: Lanes,
+    pub variables: Vec<Lanes>,
+}
+
+type Key = (Pure, SmallVec<[Operand; 3]>, Width);
+
+pub struct Emitter {
+    pub limits: Limits,
+    blocks: Vec<Block>,
+    /// How many loops each register is inside.
+    pub depths: Vec<usize>,
+    shared: FxHashMap<Key, Register>,
+}
+
+impl Emitter {
+    pub fn new(limits: Limits) -> Self {
+        let main = Block { steps: Vec::new(), active: Lanes::TRUE, open_words: Vec::new() };
+        Self { limits, blocks: vec![main], depths: Vec::new(), shared: FxHashMap::default() }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.blocks.len() - 1
+    }
+
+    pub fn block(&mut self) -> &mut Block {
+        let depth = self.depth();
+        &mut self.blocks[depth]
+    }
+
+    fn register(&mut self, width: Width, depth: usize) -> Register {
+        self.depths.push(depth);
+        Register { index: self.depths.len() - 1, width }
+    }
+
+    fn place(&mut self, action: Action, operands: &[Operand], width: Width, depth: usize) -> Register {
+        let target = self.register(width, depth);
+        self.blocks[depth].steps.push(Step { action, operands: operands.into(), targets: smallvec![target] });
+        target
+    }
+
+    pub fn step(&mut self, action: Action, operands: &[Operand], width: Width) -> Register {
+        self.place(action, operands, width, self.depth())
+    }
+
+    /// Shares equal steps, and moves each out of the loops that it does not depend on.
+    pub fn pure(&mut self, pure: Pure, operands: &[Operand], width: Width) -> Register {
+        let key = (pure, operands.into(), width);
+        if let Some(known) = self.shared.get(&key) {
+            return *known;
+        }
+        let depths = operands.iter().filter_map(|operand| Some(self.depths[operand.register()?.index]));
+        let target = self.place(Action::Pure(pure), operands, width, depths.max().unwrap_or(0));
+        self.shared.insert(key, target);
+        target
+    }
+
+    /// The number's low bits, in this width.
+    pub fn sized(&mut self, lanes: Lanes, width: Width) -> Operand {
+        match lanes.operand {
+            Operand::Register(register) if register.width != width => {
+                Operand::Register(self.pure(Pure::Convert, &[lanes.operand], width))
+            }
+            operand => operand,
+        }
+    }
+
+    /// The number in a register of the narrowest width, even if it is a constant.
+    pub fn stored(&mut self, lanes: Lanes) -> Register {
+        let width = Width::of(lanes.range);
+        self.sized(lanes, width)
+            .register()
+            .unwrap_or_else(|| self.pure(Pure::Convert, &[lanes.operand], width))
+    }
+
+    /// Any operation but division, on operands that cannot overflow.
+    pub fn binary(&mut self, op: Binary, left: impl Into<Lanes>, right: impl Into<Lanes>) -> Lanes {
+        use Binary::*;
+        let (left, right): (Lanes, Lanes) = (left.into(), right.into());
+        let (a, b) = (left.range, right.range);
+        let range = op.range(a, b).0;
+        match (op, a.single(), b.single()) {
+            _ if range.single().is_some() => return range.low.into(),
+            (Add | Sub, _, Some(0)) | (Mul, _, Some(1)) => return left,
+            (Add, Some(0), _) | (Mul, Some(1), _) => return right,
+            (Min, ..) if a.high <= b.low || left == right => return left,
+            (Max, ..) if a.low >= b.high || left == right => return left,
+            (Min, ..) if b.high <= a.low => return right,
+            (Max, ..) if b.low >= a.high => return right,
+            (Mul, ..) if a == Range::FLAG => return self.select(left, right, 0),
+            (Mul, ..) if b == Range::FLAG => return self.select(right, left, 0),
+            _ => {}
+        }
+        // The low bits of a sum or product depend only on the low bits of its operands.
+        let width = Width::of(if matches!(op, Add | Sub | Mul) { range } else { a.union(b) });
+        let operands = [self.sized(left, width), self.sized(right, width)];
+        let compares = matches!(op, Eq | Ne | Lt | Le);
+        Lanes::new(self.pure(Pure::Binary(op), &operands, if compares { Width::I8 } else { width }), range)
+    }
+
+    pub fn and(&mut self, left: Lanes, right: Lanes) -> Lanes {
+        self.binary(Binary::Min, left, right)
+    }
+
+    pub fn clamp(&mut self, lanes: Lanes, range: Range) -> Lanes {
+        let raised = self.binary(Binary::Max, lanes, range.low);
+        self.binary(Binary::Min, raised, range.high)
+    }
+
+    pub fn select(&mut self, flag: Lanes, yes: impl Into<Lanes>, no: impl Into<Lanes>) -> Lanes {
+        let (yes, no): (Lanes, Lanes) = (yes.into(), no.into());
+        match (flag.constant(), yes.constant(), no.constant()) {
+            (Some(0), ..) => no,
+            (Some(_), ..) => yes,
+            (_, Some(1), Some(0)) => flag,
+            _ if yes == no => yes,
+            _ => {
+                let range = yes.range.union(no.range);
+                let width = Width::of(range);
+                let operands = [self.sized(flag, Width::I8), self.sized(yes, width), self.sized(no, width)];
+                Lanes::new(self.pure(Pure::Select, &operands, width), range)
+            }
+        }
+    }
+
+    /// Adds in pairs, which keeps most of the additions narrow.
+    pub fn sum(&mut self, terms: &[Lanes]) -> Lanes {
+        match terms {
+            [] => 0.into(),
+            [only] => *only,
+            _ => {
+                let (front, back) = terms.split_at(terms.len() / 2);
+                let (front, back) = (self.sum(front), self.sum(back));
+                self.binary(Binary::Add, front, back)
+            }
+        }
+    }
+
+    /// The flag of lanes where the guard holds and the enclosing loop is still going.
+    pub fn live(&mut self, guard: Lanes) -> Operand {
+        let active = self.block().active;
+        let both = self.and(active, guard);
+        self.sized(both, Width::I8)
+    }
+
+    pub fn fail(&mut self, guard: Lanes, reason: Reason, details: impl IntoIterator<Item = Operand>) {
+        let guard = self.live(guard);
+        if guard != Operand::Const(0) {
+            let operands = [guard].into_iter().chain(details).collect();
+            self.block().steps.push(Step {
+                action: Action::Fail(Box::new(reason)),
+                operands,
+                targets: smallvec![],
+            });
+        }
+    }
+
+    /// Writes a loop whose variables each start from a number and stay in a range, and gives their last values.
+    ///
+    /// The body gives the flag to go on, and each variable's next value. It goes on running in lanes that
+    /// have finished, so a variable that is wanted afterwards must stand still where the block is not active.
+    pub fn repeat(
+        &mut self,
+        guard: Lanes,
+        limit: Lanes,
+        starts: &[(Lanes, Range)],
+        body: impl FnOnce(&mut Self, Round) -> (Lanes, Vec<Lanes>),
+    ) -> Vec<Lanes> {
+        let (outer, inner) = (self.depth(), self.depth() + 1);
+        let has_rounds = self.binary(Binary::Lt, 0, limit);
+        let guard = self.and(guard, has_rounds);
+        let mut operands: SmallVec<_> = smallvec![self.live(guard)];
+        operands.extend(starts.iter().map(|(start, _)| start.operand));
+        let ranges: Vec<Range> = [Range::FLAG]
+            .into_iter()
+            .chain(starts.iter().map(|(start, range)| range.union(start.range)))
+            .collect();
+        let registers: Vec<Register> =
+            ranges.iter().map(|range| self.register(Width::of(*range), inner)).collect();
+        let mut variables: Vec<Lanes> =
+            registers.iter().zip(&ranges).map(|(register, range)| Lanes::new(*register, *range)).collect();
+
+        let active = variables.remove(0);
+        self.blocks.push(Block { steps: Vec::new(), active, open_words: Vec::new() });
+        let rounds = Range::new(1, limit.range.high.max(1));
+        let number = Lanes::new(self.step(Action::Round, &[], Width::of(rounds)), rounds);
+        let (again, nexts) = body(self, Round { number, variables });
+        let mut again = self.and(active, again);
+        if limit.constant().is_none() {
+            let has_more = self.binary(Binary::Lt, number, limit);
+            again = self.and(again, has_more);
+        }
+
+        let mut taken: FxHashSet<Register> = registers.iter().copied().collect();
+        let variables = registers.iter().zip([again].into_iter().chain(nexts)).map(|(&register, next)| {
+            let next = (next.operand != Operand::Register(register)).then(|| {
+                let next = self.sized(next, register.width);
+                let own =
+                    next.register().filter(|next| self.depths[next.index] == inner && taken.insert(*next));
+                own.unwrap_or_else(|| self.step(Action::Pure(Pure::Convert), &[next], register.width))
+            });
+            Variable { register, next, kept: true }
+        });
+        let variables = variables.collect();
+        let body = self.blocks.pop().map(|block| block.steps).unwrap_or_default();
+        let targets: SmallVec<_> =
+            registers.iter().map(|register| self.register(register.width, outer)).collect();
+        let lasts =
+            targets.iter().zip(ranges).skip(1).map(|(target, range)| Lanes::new(*target, range)).collect();
+        let action = Action::Loop(Box::new(Loop { variables, body, limit: limit.range.high, ticks: 0 }));
+        self.block().steps.push(Step { action, operands, targets });
+        lasts
+    }
+}

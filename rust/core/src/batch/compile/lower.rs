@@ -1,0 +1,142 @@
+//! Walks a simplified program and writes the steps for each node.
+
+use rustc_hash::FxHashMap;
+
+use super::emit::{Emitter, Lanes};
+use super::throw::Thrown;
+use crate::batch::code::{Action, Reason, Width};
+use crate::program::{Loop, NodeId, Op, Pool, Program, Reading, Value};
+
+pub struct Lowering<'a> {
+    program: &'a Program,
+    inputs: Vec<Lanes>,
+    values: Vec<Option<Lanes>>,
+    /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
+    results: FxHashMap<NodeId, Vec<NodeId>>,
+    thrown: FxHashMap<NodeId, Thrown>,
+}
+
+impl<'a> Lowering<'a> {
+    /// Writes the whole program and gives its outputs. `columns` lists the inputs that are columns.
+    pub fn run(program: &'a Program, columns: &[usize], emit: &mut Emitter) -> Vec<Lanes> {
+        let mut inputs: Vec<Lanes> = program.inputs.iter().map(|range| range.low.into()).collect();
+        for (column, place) in columns.iter().enumerate() {
+            let range = program.inputs[*place];
+            inputs[*place] = Lanes::new(emit.step(Action::Column(column), &[], Width::of(range)), range);
+        }
+        let mut results: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
+        for (id, node) in (0..).map(NodeId).zip(&program.nodes) {
+            if let Op::Read(source, _) | Op::Last(source, _) = node.op {
+                results.entry(source).or_default().push(id);
+            }
+        }
+        let values = vec![None; program.nodes.len()];
+        let mut lowering = Self { program, inputs, values, results, thrown: FxHashMap::default() };
+        lowering.block(&program.main, emit);
+        program.outputs.iter().map(|output| lowering.lanes(*output)).collect()
+    }
+
+    fn known(&self, value: Value) -> Option<Lanes> {
+        match value {
+            Value::Node(id) => self.values[id.index()],
+            Value::Input(place) => Some(self.inputs[place as usize]),
+            Value::Const(number) => Some(number.into()),
+        }
+    }
+
+    fn lanes(&self, value: Value) -> Lanes {
+        self.known(value).unwrap_or_else(|| self.program.range(value).low.into())
+    }
+
+    fn set(&mut self, id: NodeId, lanes: Lanes) {
+        self.values[id.index()] = Some(lanes.within(self.program.node(id).range));
+    }
+
+    fn block(&mut self, block: &[NodeId], emit: &mut Emitter) {
+        for &id in block {
+            if let Some(lanes) = self.node(id, emit) {
+                self.set(id, lanes);
+            }
+        }
+    }
+
+    fn node(&mut self, id: NodeId, emit: &mut Emitter) -> Option<Lanes> {
+        let node = self.program.node(id);
+        let guard = self.lanes(node.guard);
+        match &node.op {
+            Op::Binary(op, left, right) => {
+                return Some(emit.guarded_binary(*op, self.lanes(*left), self.lanes(*right), guard));
+            }
+            Op::Select(flag, yes, no) => {
+                return Some(emit.select(self.lanes(*flag), self.lanes(*yes), self.lanes(*no)));
+            }
+            Op::Read(throw, reading) => {
+                let read =
+                    emit.reading(self.thrown.get(throw)?, reading.map(|value| self.lanes(value)), node.range);
+                // Idle lanes may have been left short of dice.
+                return Some(if guard == Lanes::TRUE { read } else { emit.clamp(read, node.range) });
+            }
+            Op::Throw(pool) => self.throw(id, pool, guard, emit),
+            Op::Refuse(message) => {
+                let details = message.values.iter().map(|value| self.lanes(*value).operand);
+                emit.fail(guard, Reason::Refusal((**message).clone()), details);
+            }
+            Op::Loop(looped) => self.repeat(id, looped, guard, emit),
+            Op::Last(..) | Op::Note(_) | Op::Carried | Op::Round => {}
+        }
+        None
+    }
+
+    fn results(&self, id: NodeId) -> impl Iterator<Item = (NodeId, &'a Op)> {
+        self.results.get(&id).into_iter().flatten().map(|id| (*id, &self.program.node(*id).op))
+    }
+
+    fn throw(&mut self, id: NodeId, pool: &Pool<Value>, guard: Lanes, emit: &mut Emitter) {
+        let readings: Option<Vec<Reading<Lanes>>> = self
+            .results(id)
+            .map(|(_, op)| match op {
+                Op::Read(_, reading)
+                    if reading.parameter().is_none_or(|value| self.known(value).is_some()) =>
+                {
+                    Some(reading.map(|value| self.lanes(value)))
+                }
+                _ => None,
+            })
+            .collect();
+        let thrown = emit.throw(
+            &pool.map(|value| self.lanes(value)),
+            readings.as_deref(),
+            guard,
+            self.program.node(id).fallible,
+        );
+        self.thrown.insert(id, thrown);
+    }
+
+    fn repeat(&mut self, id: NodeId, looped: &Loop, guard: Lanes, emit: &mut Emitter) {
+        let range = |id: NodeId| self.program.node(id).range;
+        let lasts: Vec<(NodeId, Value)> = self
+            .results(id)
+            .filter_map(|(id, op)| if let Op::Last(_, value) = op { Some((id, *value)) } else { None })
+            .collect();
+        let carried = looped.carried.iter().map(|carried| (self.lanes(carried.initial), range(carried.node)));
+        let starts: Vec<_> =
+            carried.chain(lasts.iter().map(|(id, _)| (range(*id).low.into(), range(*id)))).collect();
+        let finals = emit.repeat(guard, self.lanes(looped.limit), &starts, |emit, round| {
+            self.set(looped.round, round.number);
+            for (carried, variable) in looped.carried.iter().zip(&round.variables) {
+                self.set(carried.node, *variable);
+            }
+            self.block(&looped.body, emit);
+            let mut nexts: Vec<Lanes> =
+                looped.carried.iter().map(|carried| self.lanes(carried.next)).collect();
+            let active = emit.block().active;
+            for ((_, value), held) in lasts.iter().zip(&round.variables[looped.carried.len()..]) {
+                nexts.push(emit.select(active, self.lanes(*value), *held));
+            }
+            (self.lanes(looped.again), nexts)
+        });
+        for ((id, _), last) in lasts.iter().zip(&finals[looped.carried.len()..]) {
+            self.set(*id, *last);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Compiles a program into a plan: steps over registers, and the size of its tiles and blocks.
+
+mod allocate;
+mod die;
+mod divide;
+mod emit;
+mod lower;
+mod ranking;
+mod spread;
+mod stream;
+mod throw;
+
+use std::fmt;
+
+use super::code::{Action, Register, Step, Ticks, Width, total_ticks};
+use super::vector::STRIDE;
+use crate::program::{Program, Range, Simplify};
+use crate::{Limits, Result};
+use emit::Emitter;
+use lower::Lowering;
+
+/// The registers that a step is busy with stay in the first cache, and the rest in the second.
+const TILE_BYTES: usize = 96 << 10;
+const MOST_LANES: usize = 4096;
+/// About a thirtieth of a millisecond, which dwarfs the cost of starting a block.
+const BLOCK_TICKS: Ticks = 3_000_000;
+
+/// How much compiling a run can repay. Runs of about the same length share one effort, and so one plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effort {
+    trials: u64,
+}
+
+impl Effort {
+    pub fn for_trials(trials: u64) -> Self {
+        Self { trials: 1 << (trials.clamp(1, 1 << 32).ilog2() & !1) }
+    }
+}
+
+/// A program compiled for inputs in known ranges. It is the same on every machine.
+#[derive(Debug)]
+pub struct Plan {
+    pub(super) steps: Vec<Step>,
+    pub(super) widths: Vec<Width>,
+    pub(super) outputs: Vec<Register>,
+    pub(super) limits: Limits,
+    pub(super) ticks: Ticks,
+    pub(super) tile: usize,
+    block_size: u64,
+    ranges: Vec<Range>,
+}
+
+impl Plan {
+    /// `columns` lists the inputs that come as columns. Every other input's range must be one number.
+    pub fn new(program: &Program, inputs: &[Range], columns: &[usize], effort: Effort) -> Result<Self> {
+        let all: Vec<usize> = (0..program.outputs.len()).collect();
+        let program = program.simplified(Simplify { inputs, outputs: &all, stop_endless: true })?;
+        let mut emit = Emitter::new(program.limits);
+        let _ = effort.trials;
+        let outputs = Lowering::run(&program, columns, &mut emit);
+        let mut outputs: Vec<Register> = outputs.into_iter().map(|output| emit.stored(output)).collect();
+        let mut steps = std::mem::take(&mut emit.block().steps);
+        let widths = allocate::allocate(&mut steps, &mut outputs, emit.depths);
+
+        let lane_bytes = widths.iter().map(|width| width.bytes()).sum::<usize>().max(1);
+        let tile = 1 << (TILE_BYTES / lane_bytes).clamp(STRIDE, MOST_LANES).ilog2();
+        let ticks = total_ticks(&steps);
+        let block_size = 1 << (BLOCK_TICKS / ticks).clamp(tile as u64, 1 << 16).ilog2();
+        let ranges = program.outputs.iter().map(|output| program.range(*output)).collect();
+        Ok(Self { steps, widths, outputs, limits: program.limits, ticks, tile, block_size, ranges })
+    }
+
+    /// Bounds on each output.
+    pub fn ranges(&self) -> &[Range] {
+        &self.ranges
+    }
+
+    /// The trials in each block.
+    pub fn block_size(&self) -> u64 {
+        self.block_size
+    }
+
+    /// The steps that these outputs need, with all that draw or can fail, so that nothing else changes.
+    pub(super) fn steps_for(&self, slots: impl IntoIterator<Item = usize>) -> Vec<&Step> {
+        let mut needed = vec![false; self.widths.len()];
+        slots.into_iter().for_each(|slot| needed[self.outputs[slot].index] = true);
+        let mut steps = Vec::with_capacity(self.steps.len());
+        for step in self.steps.iter().rev() {
+            let written =
+                step.targets.iter().filter(|target| std::mem::take(&mut needed[target.index])).count();
+            if written > 0 || step.draws() || step.can_fail() {
+                step.reads().for_each(|read| needed[read.index] = true);
+                steps.push(step);
+            }
+        }
+        steps.reverse();
+        steps
+    }
+}
+
+/// Lists the steps, for whoever is working on a slow rule.
+impl fmt::Display for Plan {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fn list(out: &mut fmt::Formatter, steps: &[Step], indent: usize) -> fmt::Result {
+            for step in steps {
+                let name = match &step.action {
+                    Action::Pure(pure) => format!("{pure:?}"),
+                    Action::Table(_) => "Table".into(),
+                    Action::Loop(looped) => format!("Loop of {} ticks", looped.ticks),
+                    other => format!("{other:?}"),
+                };
+                writeln!(out, "{:indent$}{:?} = {name} {:?}", "", step.targets, step.operands)?;
+                if let Action::Loop(looped) = &step.action {
+                    list(out, &looped.body, indent + 2)?;
+                }
+            }
+            Ok(())
+        }
+        list(out, &self.steps, 0)?;
+        write!(out, "outputs {:?}; {} ticks, {} lanes to a tile", self.outputs, self.ticks, self.tile)
+    }
+}

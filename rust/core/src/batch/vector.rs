@@ -1,0 +1,268 @@
+//! Plain loops over lanes, written so that they vectorise, with the vector width chosen at run time.
+
+use bytemuck::Pod;
+use multiversion::multiversion;
+use num_traits::{PrimInt, WrappingAdd, WrappingMul, WrappingSub};
+
+/// Registers are padded to a multiple of this many lanes, so that no loop has a scalar tail.
+pub const STRIDE: usize = 128;
+
+pub trait Lane: Pod + PrimInt + WrappingAdd + WrappingSub + WrappingMul {
+    /// The low bits of the number.
+    fn wrap(number: i64) -> Self;
+    fn wide(self) -> i64;
+}
+
+macro_rules! lanes {
+    ($($lane:ty)*) => {$(
+        impl Lane for $lane {
+            #[inline(always)]
+            fn wrap(number: i64) -> Self {
+                number as Self
+            }
+
+            #[inline(always)]
+            fn wide(self) -> i64 {
+                self as i64
+            }
+        }
+    )*};
+}
+lanes!(i8 i16 i32 i64 u8 u16 u32 u64);
+
+/// Evaluates the expression with `$lane` as the signed type of that width.
+macro_rules! by_width {
+    ($width:expr, $lane:ident => $work:expr) => {
+        match $width {
+            $crate::batch::code::Width::I8 => {
+                type $lane = i8;
+                $work
+            }
+            $crate::batch::code::Width::I16 => {
+                type $lane = i16;
+                $work
+            }
+            $crate::batch::code::Width::I32 => {
+                type $lane = i32;
+                $work
+            }
+            $crate::batch::code::Width::I64 => {
+                type $lane = i64;
+                $work
+            }
+        }
+    };
+}
+pub(super) use by_width;
+
+#[cfg(test)]
+thread_local! {
+    /// Lets a test take the path of a CPU with no wide vectors.
+    pub static NARROW: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Runs `work` compiled for this CPU's widest vectors. It must be marked `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+    fn widest<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    #[cfg(test)]
+    if NARROW.get() {
+        return work();
+    }
+    widest(work)
+}
+
+#[derive(Clone, Copy)]
+pub enum Input<'a, T> {
+    Lanes(&'a [T]),
+    Same(T),
+}
+
+#[inline(always)]
+pub fn map<A: Copy, R>(out: &mut [R], lanes: &[A], each: impl Fn(A) -> R) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            for (out, a) in out.iter_mut().zip(lanes) {
+                *out = each(*a);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+pub fn zip<A: Copy, B: Copy, R>(out: &mut [R], left: &[A], right: &[B], each: impl Fn(A, B) -> R) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            for ((out, a), b) in out.iter_mut().zip(left).zip(right) {
+                *out = each(*a, *b);
+            }
+        },
+    );
+}
+
+/// [`zip`], where either side may be one number.
+#[inline(always)]
+pub fn combine<T: Copy, R: Copy>(out: &mut [R], left: Input<T>, right: Input<T>, each: impl Fn(T, T) -> R) {
+    match (left, right) {
+        (Input::Lanes(left), Input::Lanes(right)) => zip(out, left, right, each),
+        (Input::Lanes(left), Input::Same(b)) => map(out, left, move |a| each(a, b)),
+        (Input::Same(a), Input::Lanes(right)) => map(out, right, move |b| each(a, b)),
+        (Input::Same(a), Input::Same(b)) => out.fill(each(a, b)),
+    }
+}
+
+pub fn fill<T: Copy>(out: &mut [T], value: T) {
+    vectorised(
+        #[inline(always)]
+        move || out.iter_mut().for_each(|out| *out = value),
+    );
+}
+
+pub fn select<T: Copy>(out: &mut [T], flags: &[i8], yes: Input<T>, no: Input<T>) {
+    let choose = |flag: i8, yes: T, no: T| std::hint::select_unpredictable(flag == 0, no, yes);
+    match (yes, no) {
+        (Input::Lanes(yes), Input::Lanes(no)) => vectorised(
+            #[inline(always)]
+            move || {
+                for (((out, flag), yes), no) in out.iter_mut().zip(flags).zip(yes).zip(no) {
+                    *out = choose(*flag, *yes, *no);
+                }
+            },
+        ),
+        (Input::Lanes(yes), Input::Same(no)) => zip(out, flags, yes, move |flag, yes| choose(flag, yes, no)),
+        (Input::Same(yes), Input::Lanes(no)) => zip(out, flags, no, move |flag, no| choose(flag, yes, no)),
+        (Input::Same(yes), Input::Same(no)) => map(out, flags, move |flag| choose(flag, yes, no)),
+    }
+}
+
+/// The least and greatest of some lanes.
+pub fn bounds<T: Lane>(lanes: &[T]) -> (i64, i64) {
+    let (low, high) = vectorised(
+        #[inline(always)]
+        move || {
+            let (mut low, mut high) = (T::max_value(), T::min_value());
+            for lane in lanes {
+                (low, high) = (low.min(*lane), high.max(*lane));
+            }
+            (low, high)
+        },
+    );
+    (low.wide(), high.wide())
+}
+
+/// How many lanes hold this value.
+pub fn count(lanes: &[i8], value: i8) -> usize {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let mut total = 0;
+            // Each byte counts one column of a section, so it cannot overflow.
+            for section in lanes.chunks(64 * 255) {
+                let (rows, rest) = section.as_chunks::<64>();
+                let mut columns = [0_u8; 64];
+                for row in rows {
+                    for place in 0..64 {
+                        columns[place] = columns[place].wrapping_add(u8::from(row[place] == value));
+                    }
+                }
+                total += columns.iter().map(|column| u32::from(*column)).sum::<u32>() as usize;
+                total += rest.iter().filter(|lane| **lane == value).count();
+            }
+            total
+        },
+    )
+}
+
+/// One bit for each of eight flags.
+#[inline(always)]
+fn packed(flags: [u8; 8]) -> u8 {
+    (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+/// Lists the lanes below `live` that pass a test which few do. The slices are padded.
+#[inline(always)]
+pub fn find_rare<T: Copy>(
+    found: &mut Vec<u16>,
+    live: usize,
+    left: &[T],
+    right: &[T],
+    test: impl Fn(T, T) -> bool,
+) {
+    found.clear();
+    vectorised(
+        #[inline(always)]
+        move || {
+            let rows = left.as_chunks::<64>().0.iter().zip(right.as_chunks::<64>().0);
+            for (row, (left, right)) in rows.enumerate() {
+                let mut flags = [0_u8; 64];
+                let mut any = false;
+                for place in 0..64 {
+                    any |= test(left[place], right[place]);
+                }
+                if any {
+                    for place in 0..64 {
+                        flags[place] = test(left[place], right[place]).into();
+                    }
+                    list(found, &flags, row * 64, live);
+                }
+            }
+        },
+    );
+}
+
+#[inline(never)]
+fn list(found: &mut Vec<u16>, flags: &[u8; 64], first: usize, live: usize) {
+    let eights = flags.as_chunks::<8>().0;
+    let mut bits = u64::from_le_bytes(std::array::from_fn(|place| packed(eights[place])));
+    while bits != 0 {
+        let lane = first + bits.trailing_zeros() as usize;
+        if lane < live {
+            found.push(lane as u16);
+        }
+        bits &= bits - 1;
+    }
+}
+
+/// For each byte, the places of its set bits.
+static SET_BITS: [[u16; 8]; 256] = {
+    let mut places = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (mut rest, mut found) = (byte, 0);
+        while rest != 0 {
+            places[byte][found] = rest.trailing_zeros() as u16;
+            (rest, found) = (rest & (rest - 1), found + 1);
+        }
+        byte += 1;
+    }
+    places
+};
+
+/// Lists the lanes whose flag is 1, without a branch for each.
+pub fn find_common(found: &mut Vec<u16>, flags: &[u8]) {
+    found.resize(flags.len(), 0);
+    let (eights, rest) = flags.as_chunks::<8>();
+    let places = found.as_mut_slice();
+    let length = vectorised(
+        #[inline(always)]
+        move || {
+            let mut length = 0;
+            for (row, flags) in eights.iter().enumerate() {
+                let bits = packed(*flags);
+                let lanes = SET_BITS[usize::from(bits)].map(|bit| bit + 8 * row as u16);
+                places[length..length + 8].copy_from_slice(&lanes);
+                length += bits.count_ones() as usize;
+            }
+            length
+        },
+    );
+    found.truncate(length);
+    found.extend(
+        (flags.len() - rest.len()..flags.len()).filter(|lane| flags[*lane] != 0).map(|lane| lane as u16),
+    );
+}
