@@ -1,19 +1,7 @@
 """Write a rule once in Python; roll it, get its exact odds, or simulate it a billion times."""
 
-from importlib import import_module
+import lazy_loader
 
-_HOMES = {
-    "_core": "Generator Limits Roll roll",
-    "_errors": "CharacterError FacesError FileError LimitError NotationError PluginError RefusedError "
-    "RollwrightError RuleError UnknownNameError UsageError",
-    "_odds": "Distribution Odds odds",
-    "_trials": "Comparison NamedArray Samples Summaries Summary compare sample simulate",
-}
-_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOME_OF:
-        raise AttributeError(f"module 'rollwright' has no attribute {name!r}")
-    found = globals()[name] = getattr(import_module(f"rollwright.{_HOME_OF[name]}"), name)
-    return found
+# The public names are listed in __init__.pyi. Each is imported on first use, so that rolling a die
+# loads neither NumPy nor pydantic.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

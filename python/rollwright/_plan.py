@@ -17,7 +17,10 @@ class Output(NamedTuple):
 
     kind: Literal["integer", "flag", "named", "fraction"]
     slots: tuple[int, ...]
-    """Places among the program's outputs. A fraction has two, not in lowest terms; the rest have one."""
+    """Places among the program's outputs. Most have one. A fraction has two, not in lowest terms.
+
+    A named outcome's first is its code; any more are numbers for the gaps in its names, as in `"{0}d6"`.
+    """
     names: tuple[str, ...] = ()
     """A named outcome's names, by code."""
 
@@ -28,9 +31,14 @@ class Output(NamedTuple):
         if self.kind == "flag":
             return numbers[0] != 0
         if self.kind == "named":
-            return self.names[numbers[0]]
+            name = self.names[numbers[0]]
+            return name.format(*numbers[1:]) if len(numbers) > 1 else name
         whole, remainder = divmod(numbers[0], numbers[1])
         return Fraction(numbers[0], numbers[1]) if remainder else whole
+
+    def read(self, trial: Sequence[int]) -> Outcome:
+        """The outcome in one trial, given all of the program's outputs."""
+        return self.decode([trial[slot] for slot in self.slots])
 
 
 class Plan(NamedTuple):

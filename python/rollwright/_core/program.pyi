@@ -1,9 +1,11 @@
 import random
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import SupportsIndex, TypeAlias, final
+from typing import Generic, SupportsIndex, TypeAlias, TypeVar, final
 
 import numpy
+
+_Traced = TypeVar("_Traced")
 
 Operand: TypeAlias = Term | int | Fraction
 Seed: TypeAlias = SupportsIndex | Generator | random.Random | numpy.random.Generator | None
@@ -80,3 +82,13 @@ class Builder:
     def advance(self, variable: Operand, next: Operand) -> None: ...
     def end_loop(self, again: Operand) -> None: ...
     def finish(self, outputs: Sequence[Operand]) -> Program: ...
+
+@final
+class Shapes(Generic[_Traced]):
+    """The traces of one rule, found by the shape of a call."""
+
+    def find(self, call: tuple[object, ...]) -> tuple[_Traced, list[int]] | None:
+        """The trace that fits the call and its inputs, if there is one."""
+    def add(
+        self, call: tuple[object, ...], reads: Sequence[tuple[int, object, str, str, object]], traced: _Traced
+    ) -> None: ...

@@ -8,6 +8,7 @@ mod limits;
 mod notation;
 mod program;
 mod seeds;
+mod shapes;
 
 use pyo3::prelude::*;
 
@@ -18,6 +19,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<builder::Thrown>()?;
     module.add_class::<limits::Limits>()?;
     module.add_class::<program::Program>()?;
+    module.add_class::<shapes::Shapes>()?;
     seeds::register(module)?;
     notation::register(module)?;
     exact::register(module)?;

@@ -1,0 +1,1 @@
+"""Characters: their fields, derived values, modifiers and actions, and the drafts that rules see."""

@@ -1,0 +1,202 @@
+"""Actions and scenarios: rules that are called now and rolled, solved or simulated later."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial, update_wrapper
+from types import MethodType
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeAlias, TypeVar, cast, overload
+
+from pydantic import BaseModel
+
+from rollwright import _core
+from rollwright._characters.compile import Call, Compiled, compile_call, roles_in
+from rollwright._characters.drafts import Draft
+from rollwright._characters.fields import Member
+from rollwright._characters.rolled import ActionRoll
+from rollwright._characters.signature import Signature
+from rollwright._plan import Plan, Rollable
+from rollwright._rules.roller import Deed, Roller
+from rollwright._rules.trace import Trace, rule_error, running_trace
+
+P = ParamSpec("P")
+R = TypeVar("R", covariant=True)
+Result = TypeVar("Result")
+C = TypeVar("C")
+
+Outputs: TypeAlias = Mapping[str, float | str]
+"""What a rule returns: numbers, flags and texts by name."""
+
+_DEEPEST_CALL = 40
+
+
+class Rule:
+    """A function whose first argument, after any `self`, is `roll`."""
+
+    def __init__(self, function: Callable[..., Any], *, has_actor: bool) -> None:
+        update_wrapper(cast(Any, self), function)
+        self.function, self.name = function, function.__name__
+        self.signature = Signature(function, has_actor=has_actor)
+        self._shapes: _core.Shapes[Compiled] = _core.Shapes()
+
+    def bind(self, /, *args: Any, **keywords: Any) -> Any:
+        if trace := running_trace():
+            return _Pending(trace, self, args, keywords)
+        return Bound(self, args, keywords, *self.compiled((args, keywords, "")))
+
+    def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
+        return self._shapes.find(call) or compile_call(self._shapes, self.signature, self.run, call)
+
+    def run(self, trace: Trace, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        """Adds the rule's steps to a trace."""
+        actor, rest = list(args[: self.signature.has_actor]), tuple(args[self.signature.has_actor :])
+        if actor and not isinstance(actor[0], Draft):
+            raise rule_error(
+                f"{self.name} was called on a character from outside the rule; pass it as an argument"
+            )
+        self.signature.require_bounds(self.signature.bind(rest, keywords))
+        roll = Roller(trace, actor[0].value_of if actor else None)
+        trace.calls += 1
+        try:
+            if trace.calls > _DEEPEST_CALL:
+                raise rule_error(
+                    f"rules call one another more than {_DEEPEST_CALL} deep; to repeat, use `rw.repeat`"
+                )
+            return self.function(*actor, roll, *rest, **keywords)
+        finally:
+            trace.calls -= 1
+
+    def __reduce__(self) -> str:
+        return self.function.__qualname__
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__.lower()} {self.name}({', '.join(self.signature.parameters)})>"
+
+
+class Bound(Rollable, Deed[R]):
+    """An action or scenario with its arguments, and nothing rolled yet. Any of the four verbs takes it."""
+
+    __slots__ = ("args", "compiled", "inputs", "keywords", "rule")
+
+    def __init__(
+        self,
+        rule: Rule,
+        args: tuple[Any, ...],
+        keywords: dict[str, Any],
+        compiled: Compiled,
+        inputs: list[int],
+    ) -> None:
+        self.rule, self.args, self.keywords, self.compiled, self.inputs = (
+            rule,
+            args,
+            keywords,
+            compiled,
+            inputs,
+        )
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """By name; an action's own character is `"actor"`."""
+        return roles_in(self.rule.signature, self.args, self.keywords)
+
+    def plan(self, including: Iterable[str] = ()) -> Plan:
+        compiled, inputs = self.compiled, self.inputs
+        asked = [including] if isinstance(including, str) else list(including)
+        if missing := [str(name) for name in asked if name not in compiled.outputs]:
+            compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
+        declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
+        return Plan(compiled.program, inputs, compiled.outputs, declared, str(self))
+
+    def _roll(
+        self, seed: Any, faces: Any, explode_depth: int | None, limits: _core.Limits | None
+    ) -> ActionRoll:
+        program, adjust = self.compiled.program, None
+        if explode_depth is not None or limits is not None:
+            adjust = partial(adjusted, explode_depth=explode_depth, limits=limits)
+            program = adjust(program)
+        return ActionRoll(self, program.roll(self.inputs, seed, faces), adjust)
+
+    def run_in(self, trace: Trace) -> R:
+        raise rule_error(f"{self} was called outside this rule; call it inside, on the rule's own characters")
+
+    def __str__(self) -> str:
+        arguments = self.arguments
+        actor = f"{_shown(arguments.pop('actor'))}: " if self.rule.signature.has_actor else ""
+        listed = ", ".join(f"{name}={_shown(value)}" for name, value in arguments.items())
+        return f"{actor}{self.rule.name}({listed})"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.rule.signature.has_actor and getattr(type(self.args[0]), self.rule.name, None) is self.rule:
+            return _bound_again, (self.rule.name, self.args, self.keywords)
+        return _bound_again, (self.rule, self.args, self.keywords)
+
+
+def adjusted(
+    program: _core.Program, *, explode_depth: int | None, limits: _core.Limits | None
+) -> _core.Program:
+    program = program if explode_depth is None else program.with_explode_depth(explode_depth)
+    return program if limits is None else program.with_limits(limits)
+
+
+def _bound_again(rule: Rule | str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    found: Rule = getattr(type(args[0]), rule) if isinstance(rule, str) else rule
+    return found.bind(*args, **keywords)
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, BaseModel):
+        return getattr(value, "name", "") or type(value).__name__
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_shown, value)) + "]"
+    return str(getattr(value, "__name__", value))
+
+
+class _Pending(Deed[Any]):
+    """A rule called inside another, until `roll(...)` or `rw.allowed(...)` takes it."""
+
+    def __init__(self, trace: Trace, rule: Rule, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+        self._call = partial(rule.run, trace, args, keywords)
+        self._advice = f"{rule.name}(...) does nothing until it is rolled; write roll(….{rule.name}(...))"
+        trace.unrolled[self] = rule_error(self._advice)
+
+    def run_in(self, trace: Trace) -> Any:
+        trace.unrolled.pop(self, None)
+        return self._call()
+
+    def __getitem__(self, name: str) -> Any:
+        raise rule_error(self._advice)
+
+
+class Action(Rule, Member, Generic[P, R]):
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        self.signature.scope.setdefault(owner.__name__, owner)
+
+    @overload
+    def __get__(self, character: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, character: object, owner: type) -> Callable[P, Bound[R]]: ...
+    def __get__(self, character: object, owner: type) -> Any:
+        return self if character is None else MethodType(self.bind, character)
+
+    def __call__(self, actor: object, /, *args: P.args, **keywords: P.kwargs) -> Bound[R]:
+        """How a replacement calls the action that it replaces."""
+        return cast(Bound[R], self.bind(actor, *args, **keywords))
+
+
+class Scenario(Rule, Generic[P, R]):
+    def __call__(self, /, *args: P.args, **keywords: P.kwargs) -> Bound[R]:
+        return cast(Bound[R], self.bind(*args, **keywords))
+
+
+def action(function: Callable[Concatenate[C, Roller, P], Result]) -> Action[P, Result]:
+    """A rule of one character: `def strike(self, roll, target)`. It returns its outputs by name, or nothing."""
+    return Action(function, has_actor=True)
+
+
+def scenario(function: Callable[Concatenate[Roller, P], Result]) -> Scenario[P, Result]:
+    """A rule over any characters: `def ambush(roll, hero, guards)`. Its arguments' names are its roles."""
+    return Scenario(function, has_actor=False)

@@ -1,0 +1,213 @@
+"""What a rule sees of its arguments: stand-ins that log each read and record each write."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
+from typing import Any, NoReturn, TypeAlias
+
+from rollwright._errors import UnknownNameError
+from rollwright._names import unknown_name
+from rollwright._rules.cells import ANY_INTEGER, Cell
+from rollwright._rules.logic import choose
+from rollwright._rules.reads import Path, Read, Reads, path_name
+from rollwright._rules.trace import Trace, rule_error
+from rollwright._rules.values import Number, exact
+
+Opener: TypeAlias = "Callable[[Arguments, Read], Holder]"
+
+
+class Arguments:
+    """One trace's view of a call. `cells` holds all the state that the rule has touched, by path."""
+
+    def __init__(self, call: tuple[object, ...], open_model: Opener) -> None:
+        self.trace = Trace()
+        self.reads = Reads(self.trace, call)
+        self.cells: dict[Path, Cell] = {}
+        self._open_model = open_model
+
+    def entry(self, read: Read, bounds: tuple[int, int] = ANY_INTEGER) -> Any:
+        """A cell for a number or flag, a draft for a collection or model, and anything else as it is."""
+        if read.found == "integer" or read.found == "flag":
+            return self.cell(read.path, Cell(self.trace, read.found, read.terms[-1], bounds=bounds))
+        if read.found == "fraction":
+            with self.trace.working_out("a fraction"):
+                return Number(self.trace, self.trace.builder.binary("truediv", *read.terms), frozenset())
+        if read.found == "mapping":
+            return MappingDraft(Holder(self, read))
+        if read.found == "sequence":
+            return SequenceDraft(Holder(self, read))
+        if read.found == "model":
+            return self._open_model(self, read).draft
+        return exact(read.content) if isinstance(read.content, float) else read.content
+
+    def cell(self, path: Path, cell: Cell) -> Cell:
+        self.cells[path] = cell
+        return cell
+
+
+class Holder:
+    """The entries of one collection or model, each read on first use."""
+
+    def __init__(self, arguments: Arguments, read: Read) -> None:
+        self.arguments, self.read, self.trace = arguments, read, arguments.trace
+        self.entries: dict[Hashable, Any] = {}
+        self.draft: Any = None
+
+    def item(self, key: Hashable, **options: Any) -> Read:
+        return self.arguments.reads.item(self.read, key, (*self.read.path, key), **options)
+
+    def entry(self, key: Hashable) -> Any:
+        if key not in self.entries:
+            self.entries[key] = self.arguments.entry(self.item(key))
+        return self.entries[key]
+
+    def get(self, key: Any) -> Any:
+        return value_in(self.entry(key))
+
+    def set(self, key: Any, value: object) -> None:
+        cell = self.entry(key)
+        if not isinstance(cell, Cell):
+            raise rule_error(
+                f"a rule can change only whole numbers, flags and `rw.status` fields, "
+                f"and {path_name((*self.read.path, key))} is none of those"
+            )
+        cell.set(value)
+
+
+def value_in(entry: object) -> Any:
+    return entry.get() if isinstance(entry, Cell) else entry
+
+
+class ModelHolder(Holder):
+    def __init__(self, arguments: Arguments, read: Read) -> None:
+        super().__init__(arguments, read)
+        self.model = type(read.content)
+        self.draft = Draft(self)
+
+    def get(self, key: str) -> Any:
+        if key in self.model.__pydantic_fields__:
+            return super().get(key)
+        try:
+            found = inspect.getattr_static(self.model, key)
+        except AttributeError:
+            if key.startswith("_"):
+                raise
+            known = [name for name in [*self.model.__pydantic_fields__, *dir(self.model)] if name[0] != "_"]
+            raise MissingAttributeError(
+                *rule_error(str(unknown_name(key, known, "attribute"))).args
+            ) from None
+        return found.__get__(self.draft, self.model) if hasattr(found, "__get__") else found
+
+    def set(self, key: str, value: object) -> None:
+        if key not in self.model.__pydantic_fields__:
+            self.get(key)
+            raise rule_error(f"{key} is not a stored field, so a rule cannot write it")
+        super().set(key, value)
+
+
+class MissingAttributeError(UnknownNameError, AttributeError):
+    """Also an `AttributeError`, so that `hasattr` works on a draft."""
+
+
+class Draft:
+    """Stands in for a character or record. Its methods and properties run on the draft."""
+
+    __slots__ = ("_holder",)
+    _holder: ModelHolder
+
+    def __init__(self, holder: ModelHolder) -> None:
+        object.__setattr__(self, "_holder", holder)
+
+    # Lets `isinstance` and `super()` treat the draft as the model.
+    @property  # type: ignore[misc]
+    def __class__(self) -> type[Any]:
+        return self._holder.model
+
+    def __getattr__(self, name: str) -> Any:
+        return self._holder.get(name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._holder.set(name, value)
+
+    def _off_sheet(self, member: Any) -> Any:
+        """What `super().value` gives: the inherited formula, or the stat."""
+        return member(self) if callable(member) else self._holder.get(member.name)
+
+    def __repr__(self) -> str:
+        return f"<a draft of {path_name(self._holder.read.path)}>"
+
+
+class SequenceDraft(Sequence[Any]):
+    def __init__(self, holder: Holder) -> None:
+        self._holder = holder
+
+    def __len__(self) -> int:
+        return len(self._holder.read.content)
+
+    def __getitem__(self, index: Any) -> Any:
+        place = range(len(self))[index]
+        return [self[each] for each in place] if isinstance(place, range) else self._holder.get(place)
+
+    def __setitem__(self, index: int, value: object) -> None:
+        self._holder.set(range(len(self))[index], value)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if hasattr(list, name) and not name.startswith("_"):
+            raise rule_error("a rule can change the numbers in a list, but not its length or order")
+        raise AttributeError(name)
+
+
+class MappingDraft(MutableMapping[Any, Any]):
+    """A missing key of numbers reads as 0, and writing to it creates it."""
+
+    def __init__(self, holder: Holder) -> None:
+        self._holder = holder
+        self._present: dict[Hashable, Cell] = {}
+        self._keys: tuple[Any, ...] | None = None
+
+    def _entry(self, key: Hashable) -> Any:
+        holder = self._holder
+        if key not in holder.entries:
+            read = holder.item(key, optional=True)
+            holder.entries[key] = holder.arguments.entry(read)
+            if read.found == "integer":
+                present = Cell(holder.trace, "flag", read.terms[0])
+                self._present[key] = holder.arguments.cell((*read.path, PRESENT), present)
+        return holder.entries[key]
+
+    def __getitem__(self, key: Hashable) -> Any:
+        return value_in(self._entry(key))
+
+    def get(self, key: Hashable, default: Any = None) -> Any:
+        if not isinstance(default, Number | int):
+            return self[key] if key in self else default
+        value = self[key]
+        if key not in self._present or (type(default) is int and default == 0):
+            return value
+        return choose(self._present[key].get(), value, default)
+
+    def __setitem__(self, key: Hashable, value: object) -> None:
+        self._entry(key)
+        self._holder.set(key, value)
+        if key in self._present:
+            self._present[key].set(True)
+
+    def __delitem__(self, key: Hashable) -> NoReturn:
+        raise rule_error("a rule can change the numbers in a mapping, but cannot remove a key")
+
+    def __contains__(self, key: object) -> bool:
+        """Whether the key was there when the rule began."""
+        return self._holder.item(key).found != "missing"
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._keys is None:
+            self._keys = self._holder.arguments.reads.keys(self._holder.read)
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+PRESENT = object()
+"""Ends the path of the cell that says whether a mapping has a key."""

@@ -1,0 +1,97 @@
+"""The immutable pydantic model under characters, their belongings and settings."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rollwright._characters.fields import DeclaredField, Member
+from rollwright._characters.frozen import freeze
+from rollwright._errors import CharacterError
+from rollwright._names import unknown_name
+
+
+class Record(BaseModel):
+    """Immutable, its collections too. An unknown field is an error, and copies are validated."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", ignored_types=(Member,))
+
+    __members_declared__: ClassVar[dict[str, Member]] = {}
+    __collections__: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Runs before pydantic collects the fields, and swaps each declaration for the field it stands for."""
+        super().__init_subclass__(**options)
+        cls.__members_declared__ = {
+            name: found for name, found in vars(cls).items() if isinstance(found, Member)
+        }
+        written = inspect.get_annotations(cls)
+        annotations = {name: written[name] for name in written if name not in vars(cls)}
+        for name, found in list(vars(cls).items()):
+            if isinstance(found, DeclaredField):
+                annotations[name], default = found.definition()
+                setattr(cls, name, default)
+            elif name in written:
+                annotations[name] = written[name]
+        cls.__annotations__ = annotations
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        fields = cls.__pydantic_fields__
+        cls.__collections__ = tuple(
+            name for name, field in fields.items() if _can_be_mutable(field.annotation)
+        )
+
+    def model_post_init(self, context: Any, /) -> None:
+        stored = self.__dict__
+        for name in self.__collections__:
+            stored[name] = freeze(stored[name])
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with these fields changed."""
+        try:
+            return type(self)(**{**self.__dict__, **changes})
+        except ValidationError as error:
+            raise CharacterError(*problems_in(error, type(self))) from None
+
+    __replace__ = replace
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        return self.replace(**update or {})
+
+
+def types_in(annotation: object) -> Iterator[object]:
+    """An annotation's own type and all those inside it."""
+    yield get_origin(annotation) or annotation
+    for argument in get_args(annotation):
+        yield from types_in(argument)
+
+
+def _can_be_mutable(annotation: object) -> bool:
+    return any(
+        part is Any or (isinstance(part, type) and any(issubclass(kind, part) for kind in (dict, list, set)))
+        for part in types_in(annotation)
+    )
+
+
+def problems_in(error: ValidationError, model: type[BaseModel] | None = None) -> list[str]:
+    """Pydantic's findings, a plain line each, naming the field."""
+    problems = []
+    for finding in error.errors(include_url=False):
+        path = [str(step) for step in finding["loc"] if step != "[key]" and "function-" not in str(step)]
+        where, cause = ".".join(path), finding.get("ctx", {}).get("error")
+        if finding["type"] == "extra_forbidden":
+            known = model.__pydantic_fields__ if model and len(path) == 1 else ()
+            problems.append(str(unknown_name(where, known, "field")) if known else f"unknown field {where!r}")
+        elif cause is not None:
+            causes = cause.problems if isinstance(cause, CharacterError) else [str(cause)]
+            problems += [f"{where}: {cause}" if where else cause for cause in causes]
+        else:
+            message = finding["msg"].removeprefix("Input ")
+            given = "" if finding["type"] == "missing" else f", not {finding['input']!r:.60}"
+            problems.append(f"{where}: {message[:1].lower()}{message[1:]}{given}".removeprefix(": "))
+    return problems

@@ -1,0 +1,112 @@
+"""Checks a call against its rule's signature. This runs once per shape, since types are part of the shape."""
+
+from __future__ import annotations
+
+import inspect
+import operator
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from rollwright._errors import UsageError
+from rollwright._names import unknown_name
+from rollwright._rules.flow import require
+
+_BOUNDS = {
+    "ge": (operator.ge, "at least"),
+    "gt": (operator.gt, "more than"),
+    "le": (operator.le, "at most"),
+    "lt": (operator.lt, "less than"),
+}
+_STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
+
+
+class Signature:
+    """A rule's parameters as its callers see them: without `roll`, and with `self` named "actor"."""
+
+    def __init__(self, function: Callable[..., object], *, has_actor: bool) -> None:
+        self._function, self.has_actor = function, has_actor
+        self._checkers: dict[str, TypeAdapter[Any]] = {}
+        self.scope: dict[str, Any] = {}
+        """Names for annotations to find, such as the class that was being defined."""
+
+    @cached_property
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
+        """Those after `roll`."""
+        listed = list(inspect.signature(self._function).parameters.values())[1 + self.has_actor :]
+        return {parameter.name: parameter for parameter in listed}
+
+    @cached_property
+    def _inspected(self) -> inspect.Signature:
+        return inspect.Signature(list(self.parameters.values()))
+
+    def hints(self, *, include_extras: bool = False) -> dict[str, Any]:
+        try:
+            return get_type_hints(self._function, localns=self.scope, include_extras=include_extras)
+        except NameError:
+            # Names imported only for type checkers leave the arguments unchecked.
+            return {}
+
+    def bind(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """The given arguments by name. A `*rest` parameter gives a tuple."""
+        title = self._function.__name__
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in self.parameters.values())
+        for name in () if takes_any else keywords.keys() - self.parameters.keys():
+            raise unknown_name(name, self.parameters, f"argument of {title}")
+        try:
+            return dict(self._inspected.bind(*args, **keywords).arguments)
+        except TypeError as error:
+            raise UsageError(f"{title}: {error}") from None
+
+    def check_types(self, arguments: Mapping[str, Any]) -> None:
+        for name, value in arguments.items():
+            if (
+                name in self._plain_hints
+                and self.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL
+            ):
+                hint = self._plain_hints[name]
+                if name not in self._checkers:
+                    self._checkers[name] = TypeAdapter(tuple[hint], config=_STRICT)  # type: ignore[valid-type]
+                try:
+                    if isinstance(value, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
+                        raise UsageError(
+                            f"{self._function.__name__}: {name} must be a {hint.__name__}, not a dict"
+                        )
+                    self._checkers[name].validate_python((_plain(value),))
+                except ValidationError:
+                    wanted = inspect.formatannotation(hint) if get_origin(hint) else hint.__name__
+                    raise UsageError(
+                        f"{self._function.__name__}: {name} must be {wanted}, not {value!r:.60}"
+                    ) from None
+
+    @cached_property
+    def _plain_hints(self) -> dict[str, Any]:
+        return self.hints()
+
+    @cached_property
+    def _bounds(self) -> list[tuple[str, str, object]]:
+        return [
+            (name, bound, getattr(constraint, bound))
+            for name, hint in self.hints(include_extras=True).items()
+            if get_origin(hint) is Annotated
+            for note in get_args(hint)[1:]
+            for constraint in getattr(note, "metadata", [note])
+            for bound in _BOUNDS
+            if getattr(constraint, bound, None) is not None
+        ]
+
+    def require_bounds(self, arguments: Mapping[str, Any]) -> None:
+        """Numbers are inputs, so bounds such as `rw.Amount`'s become refusals in the program."""
+        for name, bound, limit in self._bounds:
+            if name in arguments:
+                holds, words = _BOUNDS[bound]
+                require(
+                    holds(arguments[name], limit), f"{name} must be {words} {limit}, not {arguments[name]}"
+                )
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's integers count as integers."""
+    return operator.index(value) if hasattr(value, "__index__") and not isinstance(value, int) else value

@@ -1,0 +1,1 @@
+"""Rulesets, and the pluggy plugins that provide and change them."""

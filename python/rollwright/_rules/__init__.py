@@ -1,0 +1,1 @@
+"""Turns a rule written in Python into a program, by running it once on stand-in values."""

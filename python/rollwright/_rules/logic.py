@@ -1,0 +1,107 @@
+"""Python's own logic, in forms that also work on values known only when a rule runs."""
+
+from __future__ import annotations
+
+import builtins
+import operator
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, TypeVar, cast, overload
+
+from rollwright._rules.trace import rule_error
+from rollwright._rules.values import (
+    Flag,
+    Name,
+    Number,
+    arithmetic,
+    code_of,
+    flag,
+    implied_by_not,
+    negated,
+    number,
+    operand,
+    truth,
+)
+
+T = TypeVar("T")
+N = TypeVar("N", bound=float)
+
+
+def choose(condition: object, if_true: T, if_false: T) -> T:
+    """`if_true if condition else if_false`. It only selects: both sides have already been worked out.
+
+    The sides may be numbers, flags, texts, or tuples of those. A value that was made inside
+    `rw.when(condition)` may be `if_true`, which gives it a default.
+    """
+    chosen = truth(condition)
+    if not isinstance(chosen, Flag):
+        return if_true if chosen else if_false
+    return cast(T, _select(chosen, if_true, if_false))
+
+
+def _select(condition: Flag, yes: Any, no: Any) -> Any:
+    if isinstance(yes, tuple) and isinstance(no, tuple) and len(yes) == len(no):
+        parts = [_select(condition, *pair) for pair in zip(yes, no, strict=True)]
+        return getattr(yes, "_make", tuple)(parts)
+    trace = condition.trace
+    texts = isinstance(yes, str | Name)
+    if texts != isinstance(no, str | Name):
+        raise rule_error("`rw.choose` needs two numbers or two texts, not one of each")
+    read = code_of if texts else operand
+    sides = read(trace, yes, condition.implies), read(trace, no, implied_by_not(condition))
+    term = trace.builder.select(operand(trace, condition), *sides)
+    if texts:
+        sources = [source for side in (yes, no) for source in getattr(side, "sources", [[side]])]
+        return Name(trace, term, trace.conditions, list({id(source): source for source in sources}.values()))
+    return (flag if isinstance(yes, Flag | bool) and isinstance(no, Flag | bool) else number)(trace, term)
+
+
+def _extreme(name: str, given: tuple[Any, ...]) -> Any:
+    def better(left: Any, right: Any) -> Any:
+        unknown = left if isinstance(left, Number) else right
+        if isinstance(unknown, Number):
+            return arithmetic(unknown.trace, name, left, right)
+        return getattr(builtins, name)(left, right)
+
+    values = list(given[0] if len(given) == 1 else given)
+    if not values:
+        raise rule_error(f"`rw.{name}` needs at least one number")
+    return reduce(better, values)
+
+
+@overload
+def min(values: Iterable[N], /) -> N: ...
+@overload
+def min(first: N, second: N, /, *others: N) -> N: ...
+def min(*values: Any) -> Any:
+    """The least of several numbers, or of one iterable of them."""
+    return _extreme("min", values)
+
+
+@overload
+def max(values: Iterable[N], /) -> N: ...
+@overload
+def max(first: N, second: N, /, *others: N) -> N: ...
+def max(*values: Any) -> Any:
+    """The greatest of several numbers, or of one iterable of them."""
+    return _extreme("max", values)
+
+
+def clamp(value: N, low: N, high: N) -> N:
+    """`value`, held between `low` and `high`."""
+    return max(min(value, high), low)
+
+
+def not_(condition: object) -> bool:
+    """`not condition`."""
+    return cast(bool, negated(condition))
+
+
+def all_of(conditions: Iterable[object]) -> bool:
+    """`all(conditions)`."""
+    return cast(bool, reduce(operator.and_, map(truth, conditions), True))
+
+
+def any_of(conditions: Iterable[object]) -> bool:
+    """`any(conditions)`."""
+    return cast(bool, reduce(operator.or_, map(truth, conditions), False))

@@ -1,0 +1,118 @@
+"""Logs what a trace reads from a call's arguments: numbers become inputs, and the rest is its shape.
+
+`_core.Shapes` replays the log against later calls, so the two must sort objects into the same kinds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
+
+from pydantic import BaseModel
+
+from rollwright import _core
+from rollwright._errors import LimitError, UsageError
+from rollwright._rules.cells import ANY_INTEGER
+from rollwright._rules.trace import Trace
+
+if TYPE_CHECKING:
+    from rollwright._core import Operand
+
+T = TypeVar("T")
+Path: TypeAlias = tuple[Any, ...]
+Found: TypeAlias = Literal[
+    "integer", "flag", "fraction", "missing", "mapping", "sequence", "model", "constant"
+]
+
+_MISSING = object()
+
+
+class Read(NamedTuple):
+    place: int
+    path: Path
+    found: Found
+    content: Any
+    terms: tuple[Operand, ...] = ()
+    """Its inputs: a number, a fraction's two parts, or whether an optional integer is there and what it is."""
+
+
+class Reads:
+    def __init__(self, trace: Trace, call: tuple[object, ...]) -> None:
+        self.trace = trace
+        self.root = Read(0, (), "sequence", call)
+        self.log: list[tuple[int, object, str, str, object]] = []
+        self.inputs: list[Path] = []
+        """Where each input comes from. The extra one of a pair ends in `"present"` or `"denominator"`."""
+        self._numbers: list[int] = []
+
+    def item(
+        self,
+        parent: Read,
+        key: Hashable,
+        path: Path,
+        *,
+        optional: bool = False,
+        bounds: tuple[int, int] = ANY_INTEGER,
+    ) -> Read:
+        """An `optional` integer has one shape whether it is there or not."""
+        holder = vars(parent.content) if parent.found == "model" else parent.content
+        content: Any = holder.get(key, _MISSING) if isinstance(holder, dict) else holder[key]
+        found, detail = _sort(content, path)
+        terms: tuple[Operand, ...] = ()
+        if optional and found in ("integer", "missing"):
+            present = self._input((*path, "present"), found == "integer", 0, 1)
+            found, terms = (
+                "integer",
+                (present, self._input(path, 0 if found == "missing" else content, *bounds)),
+            )
+        elif found == "integer":
+            terms = (self._input(path, content, *bounds),)
+        elif found == "flag":
+            terms = (self._input(path, content, 0, 1),)
+        elif found == "fraction":
+            numerator = self._input(path, content.numerator, *ANY_INTEGER)
+            terms = numerator, self._input((*path, "denominator"), content.denominator, 1, ANY_INTEGER[1])
+        self.log.append((parent.place, key, "optional" if optional else "item", found, detail))
+        return Read(len(self.log), path, found, content, terms)
+
+    def keys(self, parent: Read) -> tuple[Any, ...]:
+        keys = tuple(parent.content)
+        self.log.append((parent.place, None, "keys", "constant", keys))
+        return keys
+
+    def remember(self, shapes: _core.Shapes[T], traced: T) -> list[int]:
+        """Files the finished trace under the call's shape, and gives the call's inputs."""
+        shapes.add(self.root.content, self.log, traced)
+        return self._numbers
+
+    def _input(self, path: Path, number: Any, low: int, high: int) -> Operand:
+        if not ANY_INTEGER[0] <= number <= ANY_INTEGER[1]:
+            raise LimitError(f"{path_name(path)} is past the limit of 64 bits")
+        self.inputs.append(path)
+        self._numbers.append(int(number))
+        return self.trace.builder.input(low, high)
+
+
+def _sort(content: object, path: Path) -> tuple[Found, object]:
+    if content is _MISSING:
+        return "missing", None
+    if isinstance(content, bool):
+        return "flag", None
+    if type(content) is Fraction:
+        return "fraction", None
+    if isinstance(content, dict):
+        return "mapping", None
+    if isinstance(content, tuple | list):
+        return "sequence", len(content)
+    if isinstance(content, BaseModel):
+        return "model", type(content)
+    if not isinstance(content, Hashable):
+        raise UsageError(
+            f"{path_name(path)} cannot be a {type(content).__name__}; give a number, text, list or dict"
+        )
+    return ("integer", None) if hasattr(content, "__index__") else ("constant", content)
+
+
+def path_name(path: Path) -> str:
+    return ".".join(map(str, path))

@@ -1,0 +1,141 @@
+"""The state of one run of a rule's Python: the program so far, and the guards and loops now open."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from rollwright import _core
+from rollwright._errors import RuleError
+
+if TYPE_CHECKING:
+    from rollwright._core import Operand
+
+Conditions: TypeAlias = "frozenset[Operand]"
+
+_PACKAGE = Path(__file__).parents[1]
+_current: ContextVar[Trace | None] = ContextVar("trace", default=None)
+
+
+class Problem(NamedTuple):
+    """A refusal that was collected instead of built in: its flag, and its message with gaps."""
+
+    applies: Operand
+    parts: list[str]
+    values: list[Operand]
+
+
+@dataclass
+class OpenLoop:
+    conditions: Conditions
+    """What holds wherever the loop runs."""
+    before_end: list[Callable[[], None]] = field(default_factory=list)
+    after_end: list[Callable[[], None]] = field(default_factory=list)
+
+
+class ChanceReached(BaseException):
+    """Ends a dry run at its first throw or loop. Not an `Exception`, so that no rule swallows it."""
+
+
+class Trace:
+    def __init__(self) -> None:
+        self.builder = _core.Builder()
+        self.guard: Operand = 1
+        """The flag under which steps are built, within the innermost loop."""
+        self.conditions: Conditions = frozenset()
+        """Every flag known to hold here, those of enclosing loops included."""
+        self.loops: list[OpenLoop] = []
+        self.epoch = 0
+        """Rises whenever state may have changed, which outdates derived values."""
+        self.quoted: list[tuple[Operand, Conditions]] = []
+        """The values that f-strings have stood placeholders in for."""
+        self.codes: dict[str, int] = {}
+        self.calls = 0
+        """How many rules are now running inside one another."""
+        self.problems: list[Problem] | None = None
+        self.undo: list[Callable[[], None]] | None = None
+        """Set during a dry run, whose writes are taken back."""
+        self.unrolled: dict[object, RuleError] = {}
+        """Actions that the rule has called and not yet rolled."""
+        self.block_locals: set[tuple[CodeType, str]] = set()
+        """Locals first assigned inside a guard or loop, which are that block's own to reassign."""
+        self.read_only: str | None = None
+        """What is being worked out, when that may neither throw dice nor write."""
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+        for forgotten in self.unrolled.values():
+            raise forgotten
+
+    @contextmanager
+    def guarded(self, guard: Operand, conditions: Conditions) -> Iterator[None]:
+        outer = self.guard, self.conditions
+        self.guard, self.conditions = guard, conditions
+        self.builder.set_guard(guard)
+        try:
+            yield
+        finally:
+            self.guard, self.conditions = outer
+            self.builder.set_guard(self.guard)
+
+    @property
+    def loop_conditions(self) -> Conditions:
+        return self.loops[-1].conditions if self.loops else frozenset()
+
+    @contextmanager
+    def working_out(self, what: str) -> Iterator[None]:
+        """Steps outside every guard, for something that follows from the state alone."""
+        outer, self.read_only = self.read_only, what
+        try:
+            with self.guarded(1, self.loop_conditions):
+                yield
+        finally:
+            self.read_only = outer
+
+    @contextmanager
+    def collecting(self) -> Iterator[list[Problem]]:
+        outer = self.problems
+        self.problems = problems = []
+        try:
+            yield problems
+        finally:
+            self.problems = outer
+
+    def forbid_if_read_only(self, doing: str) -> None:
+        if self.read_only:
+            raise rule_error(f"{self.read_only} cannot {doing}; only actions and scenarios can")
+
+    def code(self, name: str) -> int:
+        return self.codes.setdefault(name, len(self.codes))
+
+
+def running_trace() -> Trace | None:
+    return _current.get()
+
+
+def current_trace(feature: str) -> Trace:
+    trace = _current.get()
+    if trace is None:
+        raise rule_error(f"{feature} works only inside a rule, such as an action or a derived value")
+    return trace
+
+
+def rule_error(message: str) -> RuleError:
+    """An error that points at the line of the rule's author."""
+    for frame, line in traceback.walk_stack(None):
+        file = frame.f_code.co_filename
+        library = frame.f_globals.get("__name__", "").split(".")[0] in {"contextlib", "pydantic", "abc"}
+        if not library and _PACKAGE not in Path(file).parents:
+            return RuleError(f"{file}:{line}: {message}")
+    return RuleError(message)
