@@ -1,1 +1,57 @@
-//! The exact engine: the whole distribution.
+//! The exact engine: the whole distribution of a program's outputs, with no trial run.
+//!
+//! `planner` cuts a program into kernels, each a piece of chance that depends on a few values, and `solver`
+//! works out each kernel once for each set of those values. Throws are solved in `pool`, loops in `chain`.
+
+mod chain;
+mod means;
+mod meter;
+mod plan;
+mod planner;
+mod pool;
+mod power;
+mod rows;
+mod schedule;
+mod solver;
+mod sums;
+mod table;
+mod weight;
+
+use std::rc::Rc;
+
+use crate::Result;
+use crate::program::Program;
+pub use means::{Measure, means};
+use meter::Meter;
+use plan::Plan;
+use solver::Solver;
+pub use table::Table;
+pub use weight::Weight;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The most chance that cutting off endless explosions and counts may leave unresolved.
+    pub tolerance: f64,
+    /// A multiple of the usual allowance of work and memory.
+    pub budget: f64,
+    /// Asked every few milliseconds of work.
+    pub interrupted: &'a dyn Fn() -> bool,
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { tolerance: 1e-12, budget: 1.0, interrupted: &|| false }
+    }
+}
+
+/// The joint distribution of the outputs at these places, in rising order.
+pub fn solve<W: Weight>(
+    program: &Program,
+    inputs: &[i64],
+    outputs: &[usize],
+    options: Options,
+) -> Result<Table<W>> {
+    let plan = Plan::of(&program.specialised(inputs, outputs, false)?);
+    let table = Solver::new(&plan, options).within_tolerance(inputs)?;
+    Ok(Rc::unwrap_or_clone(table).sorted())
+}

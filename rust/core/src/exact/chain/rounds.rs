@@ -1,0 +1,145 @@
+//! Follows a loop forward a round at a time, for when the number of rounds matters or the states have no end.
+
+use super::FEW_ROUNDS;
+use super::graph::Graph;
+use crate::exact::solver::Solver;
+use crate::exact::table::row_bytes;
+use crate::exact::{Table, Weight};
+use crate::{Limits, Result};
+
+/// The weight on each state, over a denominator that grows with every stage.
+struct Flow<W: Weight> {
+    weights: Vec<W::Sum>,
+    listed: Vec<bool>,
+    /// The states that have weight, by stage.
+    lists: Vec<Vec<usize>>,
+    unresolved: W,
+    total: W,
+}
+
+/// Weight that stopped in one round, over the denominator of that time.
+struct Stopped<W> {
+    states: Vec<(usize, W)>,
+    /// What that round multiplied the denominator by.
+    scale: W,
+}
+
+pub fn outcomes<W: Weight>(
+    graph: &mut Graph<W>,
+    solver: &mut Solver<W>,
+    limit: Option<i64>,
+) -> Result<Table<W>> {
+    let (one, ended) = (W::one(), graph.ended());
+    let mut flow = Flow {
+        weights: vec![W::Sum::default(); graph.states.len()],
+        listed: vec![false; graph.states.len()],
+        lists: vec![Vec::new(); ended + 1],
+        unresolved: W::default(),
+        total: one.clone(),
+    };
+    flow.add(graph, 0, &one, &one);
+    let (mut rounds, mut stopped): (Vec<Stopped<W>>, usize) = (Vec::new(), 0);
+    for round in 1.. {
+        let mut starts = flow.take(0);
+        if Some(round) == limit {
+            rounds.push(Stopped { states: starts, scale: one.clone() });
+            break;
+        }
+        let mut moving = W::default();
+        starts
+            .iter()
+            .filter(|(state, _)| !graph.states[*state].trapped)
+            .for_each(|(_, weight)| moving.add(weight));
+        let far = limit.is_none_or(|limit| limit - round > FEW_ROUNDS);
+        let cut = far && (moving.ratio(&flow.total) < solver.spare || round > Limits::ROUNDS);
+        starts.retain(|(state, weight)| {
+            let trapped = graph.states[*state].trapped;
+            let dropped = if trapped { limit.is_none() } else { cut };
+            if dropped {
+                solver.never_ends |= trapped || round > Limits::ROUNDS;
+                flow.unresolved.add(weight);
+            }
+            !dropped
+        });
+        if starts.is_empty() {
+            break;
+        }
+        let mut scale = flow.advance(graph, solver, starts)?;
+        for stage in 1..ended {
+            let states = flow.take(stage);
+            scale = scale.times(&flow.advance(graph, solver, states)?);
+        }
+        let states = flow.take(ended);
+        stopped += states.len() + 1;
+        solver
+            .meter
+            .expect(0.0, (stopped + graph.states.len()) as f64 * row_bytes(3, flow.total.words()) as f64)?;
+        rounds.push(Stopped { states, scale });
+    }
+    let (mut ends, mut since) = (Vec::new(), one);
+    for (place, Stopped { states, scale }) in rounds.into_iter().enumerate().rev() {
+        for (state, weight) in states {
+            solver.meter.spend(50 + W::work(weight.words(), since.words()))?;
+            ends.push((state, place as i64 + 1, weight.times(&since)));
+        }
+        since = since.times(&scale);
+    }
+    ends.reverse();
+    graph.outcomes(solver, ends, flow.unresolved, flow.total)
+}
+
+impl<W: Weight> Flow<W> {
+    #[inline]
+    fn add(&mut self, graph: &Graph<W>, state: usize, left: &W, right: &W) {
+        if !self.listed[state] {
+            self.listed[state] = true;
+            self.lists[graph.states[state].stage].push(state);
+        }
+        W::add_product(&mut self.weights[state], left, right);
+    }
+
+    fn take(&mut self, stage: usize) -> Vec<(usize, W)> {
+        let taken = self.lists[stage].drain(..).map(|state| {
+            self.listed[state] = false;
+            (state, W::summed(&std::mem::take(&mut self.weights[state])))
+        });
+        taken.collect()
+    }
+
+    /// Moves the weight on these states along, and returns what that multiplied the denominator by.
+    fn advance(
+        &mut self,
+        graph: &mut Graph<W>,
+        solver: &mut Solver<W>,
+        states: Vec<(usize, W)>,
+    ) -> Result<W> {
+        let mut scale = W::one();
+        for (state, _) in &states {
+            graph.expand(solver, *state)?;
+            scale =
+                graph.states[*state].moves.iter().fold(scale, |scale, moves| scale.multiple(&moves.total));
+        }
+        self.weights.resize(graph.states.len(), W::Sum::default());
+        self.listed.resize(graph.states.len(), false);
+        let each = W::work(self.total.words(), scale.words());
+        solver.meter.spend(100 + 3 * each)?;
+        if scale != W::one() {
+            for state in self.lists.iter().flatten() {
+                solver.meter.spend(60 + 2 * each)?;
+                let weight = W::summed(&std::mem::take(&mut self.weights[*state]));
+                W::add_product(&mut self.weights[*state], &weight, &scale);
+            }
+            (self.unresolved, self.total) = (self.unresolved.times(&scale), self.total.times(&scale));
+        }
+        for (state, weight) in states {
+            let Some(moves) = &graph.states[state].moves else { continue };
+            solver.meter.spend(if W::EXACT { 150 } else { 20 } + (moves.len() + 2) * (each + 1))?;
+            let share = if moves.total == scale { weight } else { weight.times(&scale.over(&moves.total)) };
+            for (target, weight) in graph.targets(state).iter().zip(&moves.weights) {
+                self.add(graph, *target as usize, &share, weight);
+            }
+            self.unresolved.add(&share.times(&moves.unresolved));
+        }
+        Ok(scale)
+    }
+}

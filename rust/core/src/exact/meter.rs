@@ -1,0 +1,75 @@
+//! The budget. It counts work, not time, so that the same request is always solved or always refused.
+
+use super::Options;
+use crate::{Error, ErrorKind, Result};
+
+/// A unit of work takes about a nanosecond.
+const WORK: f64 = 1.2e9;
+const BYTES: f64 = 3e8;
+const WORK_BETWEEN_POLLS: usize = 10_000_000;
+
+pub struct Meter<'a> {
+    work_left: f64,
+    bytes_left: f64,
+    /// Work since the last poll, not yet taken from `work_left`.
+    recent: usize,
+    exact: bool,
+    options: Options<'a>,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(options: Options<'a>, exact: bool) -> Self {
+        let (work_left, bytes_left) = (WORK * options.budget, BYTES * options.budget.max(1.0));
+        Self { work_left, bytes_left, recent: 0, exact, options }
+    }
+
+    /// Allows a full budget of work again. What is held stays held.
+    pub fn refill(&mut self) {
+        self.work_left = WORK * self.options.budget + self.recent as f64;
+    }
+
+    #[inline]
+    pub fn spend(&mut self, work: usize) -> Result<()> {
+        self.recent = self.recent.saturating_add(work);
+        if self.recent < WORK_BETWEEN_POLLS { Ok(()) } else { self.poll() }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
+        self.work_left -= std::mem::take(&mut self.recent) as f64;
+        if (self.options.interrupted)() {
+            return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
+        }
+        self.expect(0.0, 0.0)
+    }
+
+    /// Refuses ahead of time a step that would take this much more work and memory.
+    #[inline]
+    pub fn expect(&self, work: f64, bytes: f64) -> Result<()> {
+        if work + self.recent as f64 > self.work_left {
+            Err(self.refusal("work"))
+        } else if bytes > self.bytes_left {
+            Err(self.refusal("memory"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts memory that stays in use until it is released.
+    pub fn hold(&mut self, bytes: usize) -> Result<()> {
+        self.bytes_left -= bytes as f64;
+        self.expect(0.0, 0.0)
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        self.bytes_left += bytes as f64;
+    }
+
+    #[cold]
+    fn refusal(&self, what: &str) -> Error {
+        let floats = if self.exact { "try exact=False for floating-point odds, " } else { "" };
+        Error::limit(format!(
+            "these odds are past the budget of {what}: estimate them with simulate, {floats}or raise budget="
+        ))
+    }
+}

@@ -1,0 +1,388 @@
+//! Turns a simplified program into a [`Plan`].
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::plan::{Body, Instruction, Kernel, Loop, Plan, Register, Step};
+use super::schedule::{Registers, Unit, Work, schedule};
+use crate::program::{self, Binary, NodeId, Op, Pool, Program, Range, Value};
+
+/// Rounds that a loop is taken to last, when the tolerance is first shared out.
+const USUAL_ROUNDS: f64 = 100.0;
+/// No sum or difference of values in this range overflows.
+const MODEST: Range = Range::new(i64::MIN / 4, i64::MAX / 4);
+
+struct Planner<'a> {
+    program: &'a Program,
+    kernels: Vec<Kernel>,
+    ranges: Vec<Range>,
+    constants: FxHashMap<i64, Register>,
+    /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
+    results: FxHashMap<NodeId, Vec<NodeId>>,
+    /// Readings that wait for the whole hand.
+    late: FxHashSet<NodeId>,
+    repeats: f64,
+    cuts: f64,
+}
+
+impl Plan {
+    pub fn of(program: &Program) -> Self {
+        let mut planner = Planner {
+            program,
+            kernels: Vec::new(),
+            ranges: program
+                .nodes
+                .iter()
+                .map(|node| node.range)
+                .chain(program.inputs.iter().copied())
+                .collect(),
+            constants: FxHashMap::default(),
+            results: FxHashMap::default(),
+            late: FxHashSet::default(),
+            repeats: 1.0,
+            cuts: 0.0,
+        };
+        for (index, node) in program.nodes.iter().enumerate() {
+            if let Op::Read(source, _) | Op::Last(source, _) = node.op {
+                planner.results.entry(source).or_default().push(NodeId(index as u32));
+            }
+        }
+        let outputs = planner.registers(program.outputs.iter().copied());
+        let units = planner.units(&program.main);
+        let (mut certain, rest) =
+            schedule(units, &[], &outputs, |units, wanted| planner.close(units, wanted));
+        certain.extend(rest);
+        let (root, _) = planner.block(certain, outputs);
+        let Planner { kernels, ranges, cuts, .. } = planner;
+        Self { kernels, root, ranges, first_input: program.nodes.len(), limits: program.limits, cuts }
+    }
+}
+
+impl Planner<'_> {
+    fn register(&mut self, value: Value) -> Register {
+        match value {
+            Value::Node(id) => id.index(),
+            Value::Input(index) => self.program.nodes.len() + index as usize,
+            Value::Const(number) => *self.constants.entry(number).or_insert_with(|| {
+                self.ranges.push(Range::only(number));
+                self.ranges.len() - 1
+            }),
+        }
+    }
+
+    fn registers(&mut self, values: impl IntoIterator<Item = Value>) -> Vec<Register> {
+        values.into_iter().map(|value| self.register(value)).collect()
+    }
+
+    /// The distinct registers among these that are not constants.
+    fn varying(&self, registers: impl IntoIterator<Item = Register>) -> Registers {
+        let mut varying: Registers =
+            registers.into_iter().filter(|each| self.ranges[*each].single().is_none()).collect();
+        varying.sort_unstable();
+        varying.dedup();
+        varying
+    }
+
+    fn units(&mut self, block: &[NodeId]) -> Vec<Unit> {
+        let mut units = Vec::with_capacity(block.len());
+        for &id in block {
+            let node = self.program.node(id);
+            let (to, guard) = (id.index(), self.register(node.guard));
+            let operands = self.registers(node.op.operands());
+            let instruction = match &node.op {
+                Op::Binary(op, ..) => {
+                    Instruction::Binary { to, op: *op, left: operands[0], right: operands[1], guard }
+                }
+                Op::Select(..) => {
+                    Instruction::Select { to, flag: operands[0], yes: operands[1], no: operands[2] }
+                }
+                Op::Read(_, reading) if self.late.contains(&id) => {
+                    Instruction::Read { to, hand: operands[0], reading: reading.map(|_| operands[1]), guard }
+                }
+                Op::Refuse(message) => {
+                    Instruction::Refuse { guard, message: message.clone(), values: operands.clone() }
+                }
+                Op::Throw(pool) => {
+                    units.push(self.throw(id, pool, guard));
+                    continue;
+                }
+                Op::Loop(looped) => {
+                    units.push(self.repeat(id, looped, guard));
+                    continue;
+                }
+                _ => continue,
+            };
+            let reads = self.varying(operands.into_iter().chain([guard]));
+            units.push(Unit {
+                work: Work::Compute(instruction),
+                reads,
+                writes: Registers::from_slice(&[to]),
+            });
+        }
+        units
+    }
+
+    fn draw(
+        &mut self,
+        reads: Registers,
+        outputs: Vec<Register>,
+        guard: Option<Register>,
+        body: Body,
+    ) -> Unit {
+        let writes = outputs.iter().copied().collect();
+        self.kernels.push(Kernel { inputs: reads.to_vec(), outputs, guard, body });
+        Unit { work: Work::Draw(self.kernels.len() - 1), reads, writes }
+    }
+
+    fn throw(&mut self, id: NodeId, pool: &Pool<Value>, guard: Register) -> Unit {
+        let pool = pool.map(|value| self.register(value));
+        let modifiers = pool.terms.iter().flat_map(|term| &term.modifiers);
+        self.cuts +=
+            self.repeats * 2.0 * modifiers.filter(|modifier| modifier.repeats_on().is_some()).count() as f64;
+        let (mut readings, mut outputs, mut whole_hand) = (Vec::new(), Vec::new(), false);
+        for read in self.results.get(&id).cloned().unwrap_or_default() {
+            let Op::Read(_, reading) = self.program.node(read).op else { continue };
+            if reading.parameter().is_some_and(|parameter| self.depends(parameter, id)) {
+                self.late.insert(read);
+                whole_hand = true;
+            } else {
+                readings.push(reading.map(|value| self.register(value)));
+                outputs.push(read.index());
+            }
+        }
+        if whole_hand {
+            self.ranges[id.index()] = Range::new(0, i64::MAX);
+            outputs.push(id.index());
+        }
+        let parameters = readings.iter().filter_map(|reading| reading.parameter());
+        let reads = self.varying(pool.parameters().into_iter().chain(parameters).chain([guard]));
+        self.draw(reads, outputs, Some(guard), Body::Throw { pool, readings, whole_hand })
+    }
+
+    /// Whether a value may have to wait for a throw, given that a throw's readings are taken together.
+    fn depends(&self, value: Value, throw: NodeId) -> bool {
+        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            let Some(id) = value.node().filter(|id| seen.insert(*id)) else { continue };
+            let node = self.program.node(id);
+            if id == throw || (id > throw && matches!(node.op, Op::Loop(_))) {
+                return true;
+            }
+            pending.extend(node.op.operands().into_iter().chain([node.guard]));
+            match &node.op {
+                Op::Throw(_) => {
+                    let reads = self.results.get(&id).into_iter().flatten();
+                    pending.extend(
+                        reads.filter(|read| !self.late.contains(read)).map(|read| Value::Node(*read)),
+                    );
+                }
+                Op::Loop(looped) => pending.extend(looped.body.iter().map(|inner| Value::Node(*inner))),
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn close(&mut self, mut units: Vec<Unit>, wanted: Registers) -> Unit {
+        if units.len() == 1 && units[0].writes == wanted {
+            return units.swap_remove(0);
+        }
+        self.block(units, wanted.to_vec()).1
+    }
+
+    /// A kernel that runs these units in order.
+    fn block(&mut self, units: Vec<Unit>, outputs: Vec<Register>) -> (usize, Unit) {
+        let first_draw =
+            units.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(units.len());
+        let uncertain: FxHashSet<Register> =
+            units[first_draw..].iter().flat_map(|unit| &unit.writes).copied().collect();
+        let mut fixed: BTreeSet<Register> = BTreeSet::new();
+        let mut live: BTreeSet<Register> = BTreeSet::new();
+        for register in self.varying(outputs.iter().copied()) {
+            if uncertain.contains(&register) { &mut live } else { &mut fixed }.insert(register);
+        }
+        let (mut steps, mut instructions, mut kept) = (Vec::new(), Vec::new(), outputs.clone());
+        for unit in units.into_iter().rev() {
+            for register in &unit.writes {
+                live.remove(register);
+                fixed.remove(register);
+            }
+            for register in &unit.reads {
+                if uncertain.contains(register) { &mut live } else { &mut fixed }.insert(*register);
+            }
+            match unit.work {
+                Work::Compute(instruction) => instructions.push(instruction),
+                Work::Draw(kernel) => {
+                    let before: Vec<Register> = live.iter().copied().collect();
+                    let mut step = Step {
+                        kernel,
+                        instructions: instructions.drain(..).rev().collect(),
+                        kept,
+                        only: None,
+                    };
+                    step.only = self.only(&before, &step);
+                    steps.push(step);
+                    kept = before;
+                }
+            }
+        }
+        steps.reverse();
+        instructions.reverse();
+        let unit = self.draw(
+            fixed.into_iter().collect(),
+            outputs,
+            None,
+            Body::Block { opening: instructions, steps },
+        );
+        (self.kernels.len() - 1, unit)
+    }
+
+    fn only(&self, before: &[Register], step: &Step) -> Option<Binary> {
+        let kernel = &self.kernels[step.kernel];
+        let (&[held], &[drawn]) = (before, &kernel.outputs[..]) else { return None };
+        let either = |register: &Register| [held, drawn].contains(register);
+        let modest = self.ranges[held].within(MODEST) && self.ranges[drawn].within(MODEST);
+        if !modest || kernel.inputs.contains(&held) || step.kept.iter().any(either) {
+            return None;
+        }
+        let mut only = None;
+        for instruction in &step.instructions {
+            let reads = match *instruction {
+                Instruction::Binary { op, left, right, guard, .. } if either(&left) && either(&right) => {
+                    let needs = match op {
+                        _ if left == right || either(&guard) => return None,
+                        Binary::Add => Binary::Add,
+                        Binary::Sub | Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le => Binary::Sub,
+                        _ => return None,
+                    };
+                    *only.get_or_insert(needs) != needs
+                }
+                Instruction::Binary { left, right, guard, .. } => [left, right, guard].iter().any(either),
+                Instruction::Select { flag, yes, no, .. } => [flag, yes, no].iter().any(either),
+                Instruction::Read { .. } | Instruction::Refuse { .. } => true,
+            };
+            if reads {
+                return None;
+            }
+        }
+        only
+    }
+
+    fn repeat(&mut self, id: NodeId, looped: &program::Loop, guard: Register) -> Unit {
+        let outer = self.repeats;
+        self.cuts += outer;
+        self.repeats *= USUAL_ROUNDS;
+        let mut units = self.units(&looped.body);
+        self.repeats = outer;
+
+        let mut variables: Vec<Register> =
+            looped.carried.iter().map(|carried| carried.node.index()).collect();
+        let mut initial = self.registers(looped.carried.iter().map(|carried| carried.initial));
+        let mut next = self.registers(looped.carried.iter().map(|carried| carried.next));
+        let (round, again, one) =
+            (looped.round.index(), self.register(looped.again), self.register(1.into()));
+        let limit = (!looped.endless).then(|| self.register(looped.limit));
+        let timed =
+            again == round || next.contains(&round) || units.iter().any(|unit| unit.reads.contains(&round));
+        if timed {
+            let to = self.ranges.len();
+            self.ranges.push(Range::new(2, i64::MAX));
+            let count = Instruction::Binary { to, op: Binary::Add, left: round, right: one, guard: one };
+            let [reads, writes] = [round, to].map(|register| Registers::from_slice(&[register]));
+            units.push(Unit { work: Work::Compute(count), reads, writes });
+            variables.push(round);
+            initial.push(one);
+            next.push(to);
+        }
+        let (mut outputs, mut lasts, mut count) = (Vec::new(), Vec::new(), None);
+        for last in self.results.get(&id).cloned().unwrap_or_default() {
+            let Op::Last(_, value) = self.program.node(last).op else { continue };
+            if value == Value::Node(looped.round) && !timed {
+                count = Some(last.index());
+            } else {
+                outputs.push(last.index());
+                lasts.push(self.register(value));
+            }
+        }
+        outputs.extend(count);
+
+        let results = self.varying(next.iter().chain(&lasts).copied().chain([again]));
+        let own: FxHashSet<Register> =
+            units.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
+        let outside =
+            units.iter().flat_map(|unit| &unit.reads).chain(&results).filter(|each| !own.contains(each));
+        let reads = self.varying(outside.chain(&initial).copied().chain(limit).chain([guard]));
+        let (setup, mut opening) =
+            schedule(units, &variables, &results, |units, wanted| self.close(units, wanted));
+        let first_draw =
+            opening.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(opening.len());
+        let changing = opening.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
+        let (stages, live) = self.stages(opening.split_off(first_draw), &results, &changing);
+        let [setup, opening] = [setup, opening].map(|units| {
+            let computed = |unit: Unit| {
+                if let Work::Compute(instruction) = unit.work { Some(instruction) } else { None }
+            };
+            units.into_iter().filter_map(computed).collect()
+        });
+        let counted = count.is_some();
+        let looped = Loop {
+            setup,
+            variables,
+            initial,
+            next,
+            opening,
+            stages,
+            live,
+            again,
+            limit,
+            lasts,
+            counted,
+            timed,
+        };
+        self.draw(reads, outputs, Some(guard), Body::Loop(Box::new(looped)))
+    }
+
+    /// Cuts a round wherever a number has changed and no more numbers are live than at its start, such as
+    /// after each attack. A round then costs the sum of its stages' outcomes, not their product.
+    fn stages(
+        &mut self,
+        units: Vec<Unit>,
+        results: &[Register],
+        changing: &FxHashSet<Register>,
+    ) -> (Vec<usize>, Vec<Vec<Register>>) {
+        let mut live: BTreeSet<Register> =
+            results.iter().copied().filter(|each| changing.contains(each)).collect();
+        let mut boundaries: Vec<Vec<Register>> = vec![live.iter().copied().collect()];
+        for unit in units.iter().rev() {
+            for register in &unit.writes {
+                live.remove(register);
+            }
+            live.extend(unit.reads.iter().filter(|register| changing.contains(register)));
+            if matches!(unit.work, Work::Draw(_)) {
+                boundaries.push(live.iter().copied().collect());
+            }
+        }
+        let first = boundaries.last().cloned().unwrap_or_default();
+        let numbers = |live: &[Register], ranges: &[Range]| -> Vec<Register> {
+            live.iter().copied().filter(|register| !ranges[*register].within(Range::FLAG)).collect()
+        };
+        let most = numbers(&first, &self.ranges).len();
+        let (mut stages, mut lives, mut stage) = (Vec::new(), vec![first], Vec::new());
+        for unit in units.into_iter().map(Some).chain([None]) {
+            if unit.as_ref().is_none_or(|unit| matches!(unit.work, Work::Draw(_))) {
+                let (now, before) = (boundaries.pop().unwrap_or_default(), &lives[lives.len() - 1]);
+                let held = numbers(&now, &self.ranges);
+                if unit.is_none()
+                    || (held.len() <= most && held.iter().any(|number| !before.contains(number)))
+                {
+                    let written = now.iter().copied().filter(|register| !before.contains(register)).collect();
+                    stages.push(self.block(std::mem::take(&mut stage), written).0);
+                    lives.push(now);
+                }
+            }
+            stage.extend(unit);
+        }
+        (stages, lives)
+    }
+}

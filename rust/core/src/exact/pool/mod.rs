@@ -1,0 +1,51 @@
+//! The joint distribution of several readings of one throw.
+
+mod binomial;
+mod mix;
+mod sweep;
+
+use super::{Meter, Table, Weight};
+use crate::Result;
+use crate::program::{Explosion, Modifier, Pool, Reading};
+pub use binomial::Binomial;
+use mix::{Mix, ranks};
+
+/// Cutting off each endless explosion leaves a chance of about `spare` unresolved.
+pub fn read<W: Weight>(
+    pool: &Pool<i64>,
+    readings: &[Reading<i64>],
+    spare: f64,
+    meter: &mut Meter,
+) -> Result<Table<W>> {
+    if !readings.iter().all(adds_up) || pool.modifiers.iter().any(ranks) {
+        return Mix::of(pool, spare, meter)?.read(readings, meter);
+    }
+    let mut sum: Option<Table<W>> = None;
+    for term in pool.terms.iter().filter(|term| term.count > 0) {
+        let modifiers = || term.modifiers.iter().chain(&pool.modifiers);
+        let together = modifiers().any(|modifier| {
+            ranks(modifier) || matches!(modifier, Modifier::Explode { style: Explosion::Single, .. })
+        });
+        let (thrown, copies) = if together { (term.count, 1) } else { (1, term.count) };
+        let mix = Mix::thrown(&term.die, thrown, modifiers(), spare / copies as f64, meter)?;
+        let mut part = mix.read(readings, meter)?;
+        if copies > 1 {
+            part = part.repeated(copies as usize, spare, meter)?;
+        }
+        sum = Some(match sum {
+            Some(sum) => sum.plus(&part, meter)?,
+            None => part,
+        });
+    }
+    Ok(sum.unwrap_or_else(|| Table::certain(&vec![0; readings.len()])))
+}
+
+/// The values that kept dice can show, and the joint distribution of how many show each.
+pub fn hands<W: Weight>(pool: &Pool<i64>, spare: f64, meter: &mut Meter) -> Result<(Vec<i64>, Table<W>)> {
+    Mix::of(pool, spare, meter)?.hands(meter)
+}
+
+/// Whether the reading of many dice is the sum of the readings of each.
+fn adds_up(reading: &Reading<i64>) -> bool {
+    matches!(reading, Reading::Sum | Reading::Count(_))
+}

@@ -1,0 +1,269 @@
+//! Runs a [`Plan`], solving each kernel once for each set of its inputs.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::plan::{Body, Instruction, Plan, Register, Registers, Row, Step};
+use super::rows::Rows;
+use super::table::Tally;
+use super::{Meter, Options, Table, Weight, chain, pool};
+use crate::Result;
+use crate::program::{Binary, Pool, Reading};
+use crate::roll::{Hand, RolledDie};
+
+/// The work of one instruction, and of making any table at all.
+pub const INSTRUCTION_WORK: usize = 4;
+const TABLE_WORK: usize = 400;
+const MOST_ATTEMPTS: usize = 4;
+
+type Throw = (Pool<i64>, Vec<Reading<i64>>);
+
+pub struct Solver<'a, W> {
+    pub plan: &'a Plan,
+    pub registers: Registers<'a>,
+    pub meter: Meter<'a>,
+    /// The chance that any one cut may leave unresolved.
+    pub spare: f64,
+    /// Set once some chance is unresolved because a loop never ends, which no finer cut would mend.
+    pub never_ends: bool,
+    tolerance: f64,
+    solved: Vec<(Rows, Vec<Rc<Table<W>>>)>,
+    throws: FxHashMap<Throw, Rc<Table<W>>>,
+    /// The bytes in those two.
+    pub remembered: usize,
+}
+
+impl<'a, W: Weight> Solver<'a, W> {
+    pub fn new(plan: &'a Plan, options: Options<'a>) -> Self {
+        let values = plan.ranges.iter().map(|range| range.low).collect();
+        let mut solver = Self {
+            plan,
+            registers: Registers { values, ranges: &plan.ranges, hands: Vec::new() },
+            meter: Meter::new(options, W::EXACT),
+            spare: 0.0,
+            never_ends: false,
+            tolerance: options.tolerance,
+            solved: Vec::new(),
+            throws: FxHashMap::default(),
+            remembered: 0,
+        };
+        solver.start_afresh();
+        solver
+    }
+
+    pub fn start_afresh(&mut self) {
+        self.spare = self.tolerance / (2.0 * self.plan.cuts.max(1.0));
+        self.solved =
+            self.plan.kernels.iter().map(|kernel| (Rows::new(kernel.inputs.len()), Vec::new())).collect();
+        self.throws.clear();
+        self.registers.hands = vec![Hand::default()];
+        self.meter.release(std::mem::take(&mut self.remembered));
+    }
+
+    /// Solves the whole plan. How often a cut is passed is known only afterwards, so it may take a finer one.
+    pub fn within_tolerance(&mut self, inputs: &[i64]) -> Result<Rc<Table<W>>> {
+        self.registers.values[self.plan.first_input..][..inputs.len()].copy_from_slice(inputs);
+        self.never_ends = false;
+        let mut table = self.solve(self.plan.root)?;
+        for _ in 1..MOST_ATTEMPTS {
+            let unresolved = table.unresolved.ratio(&table.total);
+            if unresolved < self.tolerance || self.never_ends {
+                break;
+            }
+            let finer = (self.spare * self.tolerance / unresolved / 8.0).max(f64::MIN_POSITIVE);
+            self.start_afresh();
+            self.spare = finer;
+            table = self.solve(self.plan.root)?;
+        }
+        Ok(table)
+    }
+
+    /// A kernel's distribution, for its inputs as they stand in the registers.
+    pub fn solve(&mut self, place: usize) -> Result<Rc<Table<W>>> {
+        let kernel = &self.plan.kernels[place];
+        let inputs = self.registers.row(&kernel.inputs);
+        let (known, tables) = &self.solved[place];
+        if let Some(found) = known.find(&inputs) {
+            return Ok(tables[found].clone());
+        }
+        self.meter.spend(TABLE_WORK)?;
+        let table = match &kernel.body {
+            _ if kernel.guard.is_some_and(|guard| self.registers.values[guard] == 0) => {
+                let idle: Row = kernel.outputs.iter().map(|output| self.plan.ranges[*output].low).collect();
+                Rc::new(Table::certain(&idle))
+            }
+            Body::Throw { pool, readings, whole_hand } => self.throw(pool, readings, *whole_hand)?,
+            Body::Block { opening, steps } => self.block(opening, steps, &kernel.outputs)?,
+            Body::Loop(looped) => Rc::new(chain::solve(self, looped)?),
+        };
+        self.remember(50 + 8 * inputs.len() + if Rc::strong_count(&table) == 1 { table.bytes() } else { 0 })?;
+        let (known, tables) = &mut self.solved[place];
+        known.push(&inputs);
+        tables.push(table.clone());
+        Ok(table)
+    }
+
+    fn remember(&mut self, bytes: usize) -> Result<()> {
+        self.remembered += bytes;
+        self.meter.hold(bytes)
+    }
+
+    fn throw(
+        &mut self,
+        pool: &Pool<Register>,
+        readings: &[Reading<Register>],
+        whole_hand: bool,
+    ) -> Result<Rc<Table<W>>> {
+        let number = |register: Register| self.registers.values[register];
+        let throw: Throw = (pool.map(number), readings.iter().map(|reading| reading.map(number)).collect());
+        throw.0.check(self.plan.limits)?;
+        if whole_hand {
+            return self.hands(&throw).map(Rc::new);
+        }
+        if let Some(known) = self.throws.get(&throw) {
+            return Ok(known.clone());
+        }
+        let table = Rc::new(if readings.is_empty() {
+            Table::certain(&[])
+        } else {
+            pool::read(&throw.0, &throw.1, self.spare, &mut self.meter)?
+        });
+        self.remember(table.bytes())?;
+        self.throws.insert(throw, table.clone());
+        Ok(table)
+    }
+
+    /// Every distinct hand: its readings, then its place among the registers' hands.
+    fn hands(&mut self, (pool, readings): &Throw) -> Result<Table<W>> {
+        let (values, counts) = pool::hands::<W>(pool, self.spare, &mut self.meter)?;
+        let mut cells = Vec::new();
+        for (counts, _) in counts.rows() {
+            let dice = values.iter().zip(counts).flat_map(|(&value, count)| {
+                let (rerolled, exploded, compounded_into) = (false, false, None);
+                let die = RolledDie {
+                    face: value,
+                    value,
+                    term: 0,
+                    kept: true,
+                    rerolled,
+                    exploded,
+                    compounded_into,
+                };
+                std::iter::repeat_n(die, *count as usize)
+            });
+            let hand = Hand { dice: dice.collect() };
+            self.remember(50 + size_of_val(&hand.dice[..]))?;
+            for reading in readings {
+                cells.push(hand.read(*reading)?);
+            }
+            cells.push(self.registers.hands.len() as i64);
+            self.registers.hands.push(hand);
+        }
+        Ok(Table { width: readings.len() + 1, cells, ..counts })
+    }
+
+    fn block(
+        &mut self,
+        opening: &[Instruction],
+        steps: &[Step],
+        outputs: &[Register],
+    ) -> Result<Rc<Table<W>>> {
+        self.registers.run(opening)?;
+        let Some((first, rest)) = steps.split_first() else {
+            return Ok(Rc::new(Table::certain(&self.registers.row(outputs))));
+        };
+        let mut table = self.solve(first.kernel)?;
+        let drawn = &self.plan.kernels[first.kernel].outputs;
+        if !first.instructions.is_empty() || *drawn != first.kept {
+            table = Rc::new(self.compute(&table, drawn, &first.instructions, &first.kept)?);
+        }
+        for (before, step) in steps.iter().zip(rest) {
+            table = Rc::new(match step.only {
+                Some(op) => self.combine(&table, &before.kept, op, step)?,
+                None => self.draw(&table, &before.kept, step.kernel, &step.instructions, &step.kept)?,
+            });
+        }
+        Ok(table)
+    }
+
+    /// Runs instructions on each row of a table.
+    pub fn compute(
+        &mut self,
+        table: &Table<W>,
+        columns: &[Register],
+        instructions: &[Instruction],
+        kept: &[Register],
+    ) -> Result<Table<W>> {
+        let (mut tally, mut result, one) = (Tally::new(kept.len()), Row::new(), W::one());
+        for (row, weight) in table.rows() {
+            self.meter.spend(instructions.len() * INSTRUCTION_WORK)?;
+            self.registers.load(columns, row);
+            self.registers.run(instructions)?;
+            self.registers.gather(kept, &mut result);
+            tally.add(&result, weight, &one, &mut self.meter)?;
+        }
+        Ok(tally.finish(table.unresolved.clone(), table.total.clone()))
+    }
+
+    /// Puts the sum or difference in place of the value held, and 0 in place of the value drawn.
+    fn combine(
+        &mut self,
+        table: &Table<W>,
+        columns: &[Register],
+        op: Binary,
+        step: &Step,
+    ) -> Result<Table<W>> {
+        let mut drawn = self.solve(step.kernel)?;
+        if op == Binary::Sub {
+            let drawn = Rc::make_mut(&mut drawn);
+            drawn.cells = drawn.cells.iter().rev().map(|value| -value).collect();
+            drawn.weights.reverse();
+        }
+        let combined = table.plus(&drawn, &mut self.meter)?;
+        if let ([Instruction::Binary { to, op: Binary::Add, guard, .. }], [kept]) =
+            (&step.instructions[..], &step.kept[..])
+            && to == kept
+            && self.plan.ranges[*guard].low == 1
+        {
+            return Ok(combined);
+        }
+        self.registers.load(&self.plan.kernels[step.kernel].outputs, &[0]);
+        self.compute(&combined, columns, &step.instructions, &step.kept)
+    }
+
+    /// Draws from a kernel for each row of a table, then runs instructions on each pair.
+    pub fn draw(
+        &mut self,
+        table: &Table<W>,
+        columns: &[Register],
+        kernel: usize,
+        instructions: &[Instruction],
+        kept: &[Register],
+    ) -> Result<Table<W>> {
+        let (mut parts, mut pairs) = (Vec::with_capacity(table.len()), 0);
+        for (row, _) in table.rows() {
+            self.registers.load(columns, row);
+            let part = self.solve(kernel)?;
+            pairs += part.len();
+            parts.push(part);
+        }
+        let each = instructions.len() * INSTRUCTION_WORK;
+        self.meter.expect(pairs as f64 * (each + 15) as f64, 0.0)?;
+        self.meter.spend(40 * table.len())?;
+        let shares = table.shares(&parts, &mut self.meter)?;
+        let (mut tally, mut result, drawn) =
+            (Tally::new(kept.len()), Row::new(), &self.plan.kernels[kernel].outputs);
+        for (place, (part, share)) in parts.iter().zip(&shares.each).enumerate() {
+            self.meter.spend(part.len() * each)?;
+            self.registers.load(columns, table.row(place));
+            for (row, weight) in part.rows() {
+                self.registers.load(drawn, row);
+                self.registers.run(instructions)?;
+                self.registers.gather(kept, &mut result);
+                tally.add(&result, share, weight, &mut self.meter)?;
+            }
+        }
+        Ok(tally.finish(shares.unresolved, shares.total))
+    }
+}

@@ -1,0 +1,187 @@
+//! A joint distribution, and the ways of building one from others.
+
+use std::borrow::Borrow;
+
+use super::rows::Rows;
+use super::{Meter, Weight};
+use crate::Result;
+
+/// The work of finding a row in a small table, besides that for each of its cells.
+const LOOKUP_WORK: usize = 14;
+/// A table with more rows than this misses the cache on most lookups.
+const CACHED_ROWS: usize = 30_000;
+
+/// Distinct rows of integers, each with a weight. The weights and `unresolved` add up to `total`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table<W> {
+    pub width: usize,
+    /// The rows, end to end.
+    pub cells: Vec<i64>,
+    pub weights: Vec<W>,
+    pub unresolved: W,
+    pub total: W,
+}
+
+impl<W: Weight> Table<W> {
+    pub(super) fn certain(row: &[i64]) -> Self {
+        Self::whole(row.len(), row.to_vec(), vec![W::one()], W::one())
+    }
+
+    pub(super) fn whole(width: usize, cells: Vec<i64>, weights: Vec<W>, total: W) -> Self {
+        Self { width, cells, weights, unresolved: W::default(), total }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    #[inline]
+    pub fn row(&self, place: usize) -> &[i64] {
+        &self.cells[place * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn rows(&self) -> impl DoubleEndedIterator<Item = (&[i64], &W)> {
+        self.weights.iter().enumerate().map(|(place, weight)| (self.row(place), weight))
+    }
+
+    pub(super) fn is_certain(&self) -> bool {
+        self.len() == 1 && self.unresolved.is_zero()
+    }
+
+    pub(super) fn resolved(&self) -> W {
+        self.total.minus(&self.unresolved)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        100 + self.len() * row_bytes(self.width, self.total.words())
+    }
+
+    /// In lowest terms, which for floats means a total of 1.
+    pub(super) fn reduced(mut self) -> Self {
+        let one = W::one();
+        let mut weights = self.weights.iter().chain(std::iter::once(&self.unresolved));
+        let narrow = |divisor: W, weight| Some(divisor.common(weight)).filter(|divisor| *divisor != one);
+        let Some(divisor) = weights.try_fold(self.total.clone(), narrow) else { return self };
+        for weight in self.weights.iter_mut().chain([&mut self.unresolved, &mut self.total]) {
+            *weight = weight.over(&divisor);
+        }
+        self
+    }
+
+    pub(super) fn sorted(mut self) -> Self {
+        let mut order: Vec<usize> = (0..self.len()).collect();
+        if !order.is_sorted_by_key(|place| self.row(*place)) {
+            order.sort_by_key(|place| self.row(*place));
+            self.cells = order.iter().flat_map(|place| self.row(*place)).copied().collect();
+            self.weights = order.iter().map(|place| std::mem::take(&mut self.weights[*place])).collect();
+        }
+        self
+    }
+
+    /// The distribution of a function of the row, which writes its result over the last one.
+    pub(super) fn map(
+        &self,
+        width: usize,
+        meter: &mut Meter,
+        mut convert: impl FnMut(&[i64], &mut [i64]),
+    ) -> Result<Self> {
+        let (mut tally, mut converted, one) = (Tally::new(width), vec![0; width], W::one());
+        for (row, weight) in self.rows() {
+            convert(row, &mut converted);
+            tally.add(&converted, weight, &one, meter)?;
+        }
+        Ok(tally.finish(self.unresolved.clone(), self.total.clone()))
+    }
+
+    /// The distribution that follows when each row leads on to a table of its own.
+    pub(super) fn then(
+        &self,
+        width: usize,
+        meter: &mut Meter,
+        mut next: impl FnMut(&[i64], &mut Meter) -> Result<Self>,
+    ) -> Result<Self> {
+        let (mut parts, mut bytes) = (Vec::new(), 0);
+        for (row, _) in self.rows() {
+            let part = next(row, meter)?;
+            bytes += part.bytes();
+            meter.expect(0.0, bytes as f64)?;
+            parts.push(part);
+        }
+        if self.is_certain() {
+            return Ok(parts.swap_remove(0));
+        }
+        let (mut tally, shares) = (Tally::new(width), self.shares(&parts, meter)?);
+        for (part, share) in parts.iter().zip(&shares.each) {
+            for (row, weight) in part.rows() {
+                tally.add(row, share, weight, meter)?;
+            }
+        }
+        Ok(tally.finish(shares.unresolved, shares.total))
+    }
+
+    /// Puts the tables that the rows lead on to over one denominator.
+    pub(super) fn shares(&self, parts: &[impl Borrow<Self>], meter: &mut Meter) -> Result<Shares<W>> {
+        let mut scale = W::one();
+        for part in parts {
+            let total = &part.borrow().total;
+            meter.spend(4 * W::work(scale.words() + self.total.words(), total.words()))?;
+            scale = scale.multiple(total);
+        }
+        meter.expect(0.0, (parts.len() * row_bytes(0, scale.words() + self.total.words())) as f64)?;
+        let mut unresolved = self.unresolved.times(&scale);
+        let each = parts.iter().zip(&self.weights).map(|(part, weight)| {
+            let part = part.borrow();
+            let share =
+                if part.total == scale { weight.clone() } else { weight.times(&scale.over(&part.total)) };
+            unresolved.add(&share.times(&part.unresolved));
+            share
+        });
+        Ok(Shares { each: each.collect(), unresolved, total: self.total.times(&scale) })
+    }
+}
+
+pub struct Shares<W> {
+    /// What to multiply each table's weights by.
+    pub each: Vec<W>,
+    pub unresolved: W,
+    pub total: W,
+}
+
+/// With room for the working copies made on the way to it.
+pub fn row_bytes(width: usize, words: usize) -> usize {
+    48 + 8 * width + 12 * words
+}
+
+/// A table in the making.
+pub struct Tally<W: Weight> {
+    width: usize,
+    rows: Rows,
+    sums: Vec<W::Sum>,
+}
+
+impl<W: Weight> Tally<W> {
+    pub fn new(width: usize) -> Self {
+        Self { width, rows: Rows::new(width), sums: Vec::new() }
+    }
+
+    /// Adds the product of two weights to a row.
+    #[inline]
+    pub fn add(&mut self, row: &[i64], left: &W, right: &W, meter: &mut Meter) -> Result<()> {
+        let place = self.rows.place(row);
+        if place == self.sums.len() {
+            let bytes = row_bytes(self.width, left.words() + right.words());
+            meter.spend(bytes)?;
+            meter.expect(0.0, (place * bytes) as f64)?;
+            self.sums.push(W::Sum::default());
+        }
+        W::add_product(&mut self.sums[place], left, right);
+        let lookup = if self.sums.len() > CACHED_ROWS { 5 * LOOKUP_WORK } else { LOOKUP_WORK };
+        meter.spend(lookup + 2 * self.width + W::work(left.words(), right.words()))
+    }
+
+    pub fn finish(self, unresolved: W, total: W) -> Table<W> {
+        let weights = self.sums.into_iter().map(|sum| W::summed(&sum)).collect();
+        Table { width: self.width, cells: self.rows.into_cells(), weights, unresolved, total }.reduced()
+    }
+}
