@@ -15,6 +15,8 @@ mod schedule;
 mod solver;
 mod sums;
 mod table;
+#[cfg(test)]
+mod tests;
 mod weight;
 
 use std::rc::Rc;

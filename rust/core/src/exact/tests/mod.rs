@@ -1,0 +1,112 @@
+mod oracle;
+mod random;
+
+use dashu_int::UBig;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{Measure, Meter, Options, Table, Weight, means, solve};
+use crate::Limits;
+use crate::program::{Binary, Builder, Die, Pool, Program, Range, Reading, Term, Value};
+use oracle::{check, distance, solve_all};
+use random::{INPUT, Maker};
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn pools_match_brute_force(seed: u64) {
+        check(&Maker::new(seed).pool(), &[0]);
+    }
+
+    #[test]
+    fn programs_match_brute_force(seed: u64, input in INPUT.low..=INPUT.high) {
+        check(&Maker::new(seed).program(), &[input]);
+    }
+
+    #[test]
+    fn an_endless_loop_ends_as_a_long_one_does(seed: u64, input in INPUT.low..=INPUT.high) {
+        const LIMIT: i64 = 100;
+        let endless = Maker::new(seed).long_loop(1, true);
+        let long = solve_all::<f64>(&Maker::new(seed).long_loop(LIMIT, false), &[input]);
+        let ends = solve::<UBig>(&endless, &[input], &[0, 1], Options::default());
+        prop_assert_eq!(ends.is_ok(), long.is_ok());
+        let (Ok(ends), Ok(long)) = (ends, long) else { return Ok(()) };
+        prop_assert_eq!(&ends.weights.iter().sum::<UBig>(), &ends.total);
+        let floats = solve::<f64>(&endless, &[input], &[0, 1], Options::default()).unwrap();
+        prop_assert!(distance(&ends, &floats) < 1e-13);
+
+        let open = 2e-12 + long.rows().filter(|(row, _)| row[2] == LIMIT).map(|(_, chance)| chance).sum::<f64>();
+        let meter = &mut Meter::new(Options::default(), false);
+        prop_assert!(distance(&ends, &long.map(2, meter, |row, ends| ends.copy_from_slice(&row[..2])).unwrap()) < open);
+        prop_assert!(distance(&solve_all::<f64>(&endless, &[input]).unwrap(), &long) < open);
+    }
+
+    #[test]
+    fn many_rows_match_each_row_alone(seed: u64) {
+        let (program, mut results) = (Maker::new(seed).program(), [0.0; 40]);
+        let inputs: Vec<i64> = (0..40).map(|row| row % (INPUT.high + 1)).collect();
+        let together = means(&program, &inputs, Measure::Mean(0), None, Options::default(), &mut results);
+        let alone = (INPUT.low..=INPUT.high).map(|input| solve::<f64>(&program, &[input], &[0], Options::default()));
+        let alone = alone.collect::<crate::Result<Vec<_>>>();
+        prop_assert_eq!(together.is_ok(), alone.is_ok());
+        for (table, result) in alone.unwrap_or_default().iter().cycle().zip(results) {
+            let mean: f64 = table.rows().map(|(row, chance)| row[0] as f64 * chance).sum();
+            prop_assert!((mean - result).abs() < 1e-9 * (1.0 + mean.abs()));
+        }
+    }
+}
+
+fn sum(builder: &mut Builder, count: i64, sides: i64) -> Value {
+    let term = Term { count: count.into(), die: Die::Numbered(sides.into()), modifiers: Vec::new() };
+    let throw = builder.throw(&Pool::of(term)).unwrap();
+    builder.read(throw, Reading::Sum).unwrap()
+}
+
+/// From `start`, a step down on a 1 and up on a 3 of a d3, until 0 or `goal`. Gives the end and the rounds.
+fn walk(start: i64, goal: i64) -> Program {
+    let mut builder = Builder::new(Limits::DEFAULT);
+    let round = builder.begin_loop(1.into(), true).unwrap();
+    let place = builder.carry(1, start.into(), Range::new(0, goal)).unwrap();
+    let die = sum(&mut builder, 1, 3);
+    let step = builder.binary(Binary::Sub, die, 2.into());
+    let next = builder.binary(Binary::Add, Value::Node(place), step);
+    builder.advance(place, next).unwrap();
+    let again = builder.binary(Binary::Mod, next, goal.into());
+    builder.end_loop(again).unwrap();
+    builder.finish([next, round]).unwrap()
+}
+
+#[test]
+fn a_fair_walk_ends_in_proportion_to_where_it_starts() {
+    for goal in [4, 11, 30, 200] {
+        let wanted = Table::whole(
+            1,
+            vec![0, goal],
+            vec![UBig::whole(goal as u64 - 3), UBig::whole(3)],
+            (goal as u64).into(),
+        );
+        let floats = solve::<f64>(&walk(3, goal), &[], &[0], Options::default()).unwrap();
+        assert!(distance(&floats, &wanted) < 1e-13);
+        assert_eq!(solve::<UBig>(&walk(3, goal), &[], &[0], Options::default()).unwrap(), wanted.reduced());
+    }
+}
+
+#[test]
+fn a_fair_walk_takes_the_known_number_of_rounds() {
+    let rounds = solve::<UBig>(&walk(3, 7), &[], &[1], Options::default()).unwrap();
+    let mean: f64 = rounds.rows().map(|(row, weight)| row[0] as f64 * weight.ratio(&rounds.total)).sum();
+    assert!((mean - 3.0 * 4.0 * 1.5).abs() < 1e-9);
+    assert!(rounds.unresolved.ratio(&rounds.total) < 1e-12);
+}
+
+#[test]
+fn two_large_sums_add_up_to_one() {
+    let total = |counts: &[i64]| {
+        let mut builder = Builder::new(Limits::DEFAULT);
+        let sums: Vec<Value> = counts.iter().map(|count| sum(&mut builder, *count, 20)).collect();
+        let total = sums.into_iter().reduce(|left, right| builder.binary(Binary::Add, left, right));
+        solve::<UBig>(&builder.finish(total).unwrap(), &[], &[0], Options::default()).unwrap()
+    };
+    assert!(total(&[140, 160]) == total(&[300]));
+}
