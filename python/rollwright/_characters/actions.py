@@ -193,7 +193,7 @@ class Scenario(Rule, Generic[P, R]):
 
 
 def action(function: Callable[Concatenate[C, Roller, P], Result]) -> Action[P, Result]:
-    """A rule of one character: `def strike(self, roll, target)`. It returns its outputs by name, or nothing."""
+    """A rule of one character: `def strike(self, roll, target)`. It returns any outputs by name."""
     return Action(function, has_actor=True)
 
 

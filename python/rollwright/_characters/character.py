@@ -153,7 +153,7 @@ class Character(Record):
         return getattr(self, resolve_name(name, self.__rulebook__.value_spellings, "value"))
 
     def number(self, name: str) -> int:
-        """A stat or derived value, by any spelling or abbreviation. In a rule, `name` is often an argument."""
+        """A stat or derived value, by any spelling or abbreviation."""
         return cast(int, getattr(self, resolve_name(name, self.__rulebook__.modifiable_spellings, "stat")))
 
     def base(self, name: str) -> int:
@@ -208,7 +208,7 @@ class Character(Record):
         seconds: int | None = None,
         until: str | Iterable[str] = (),
     ) -> Self:
-        """A copy under this effect, in place of any of the same name. With no duration, it has the declared one."""
+        """A copy under this effect, in place of any of that name. Its duration defaults to the declared one."""
         name = self._effect_name(name)
         if rounds is None and seconds is None:
             declared = self.__rulebook__.effects.get(name) or DeclaredEffect()

@@ -98,7 +98,7 @@ def _drafted(arguments: Arguments, read: Read) -> Any:
 def _state_named(name: str, roles: Mapping[str, Any], outputs: list[str]) -> object:
     """Follows a name such as `"target.dying"` or `"helpers.0.hp"` through the drafts."""
     role, *steps = name.split(".")
-    found = roles.get(role)
+    found: Any = roles.get(role)
     if not steps or not isinstance(found, Draft | Sequence):
         raise unknown_name(name, outputs, "output")
     for step in steps:
@@ -113,7 +113,7 @@ def _state_named(name: str, roles: Mapping[str, Any], outputs: list[str]) -> obj
         elif isinstance(found, Sequence) and step.isdecimal() and int(step) < len(found):
             found = found[int(step)]
         elif isinstance(found, Mapping):
-            found = found[step]
+            found = found.get(step, 0)
         else:
             raise UnknownNameError(f"unknown output {name!r}: there is no {step!r} there")
     if isinstance(found, Draft | Mapping | SequenceDraft | None):

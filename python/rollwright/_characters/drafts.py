@@ -134,6 +134,10 @@ class Draft:
         """What `super().value` gives: the inherited formula, or the stat."""
         return member(self) if callable(member) else self._holder.get(member.name)
 
+    def __str__(self) -> str:
+        """Its role, which narration replaces with its name. So a name is no part of a rule's shape."""
+        return f"⟨{path_name(self._holder.read.path)}⟩"
+
     def __repr__(self) -> str:
         return f"<a draft of {path_name(self._holder.read.path)}>"
 
@@ -181,7 +185,7 @@ class MappingDraft(MutableMapping[Any, Any]):
 
     def get(self, key: Hashable, default: Any = None) -> Any:
         if not isinstance(default, Number | int):
-            return self[key] if key in self else default
+            return default if key not in self else self[key]  # noqa: SIM401
         value = self[key]
         if key not in self._present or (type(default) is int and default == 0):
             return value

@@ -1,4 +1,4 @@
-"""Effects inside a rule. Each has a fixed slot of cells, so that starting and expiry are part of the program."""
+"""Effects inside a rule. Each has a fixed slot of cells, so its start and expiry are in the program."""
 
 from __future__ import annotations
 

@@ -124,7 +124,7 @@ def status(first: str, *others: str, doc: str | None = None) -> str:
 
 
 def one_of(names: Iterable[str] | Mapping[str, str], what: str) -> BeforeValidator:
-    """For `Annotated[str, ...]`: matches one of `names` as people type it. A mapping gives other spellings."""
+    """For `Annotated[str, ...]`: matches one of `names` as people type it. A mapping adds spellings."""
     spellings = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
     return BeforeValidator(lambda text: resolve_name(text, spellings, what))
 

@@ -89,10 +89,10 @@ class Item(Record):
 class Effect(Record):
     """A running spell or condition. It ends when any of its durations does, and with none it lasts."""
 
-    points: int = Field(1, ge=1)
+    points: int = Field(default=1, ge=1)
     """Its strength, which its modifiers read as `@points`."""
-    rounds: int | None = Field(None, ge=1)
-    seconds: int | None = Field(None, ge=1)
+    rounds: int | None = Field(default=None, ge=1)
+    seconds: int | None = Field(default=None, ge=1)
     until: Annotated[tuple[str, ...], BeforeValidator(as_names)] = ()
     """Events that end it, besides those of the ruleset's effect of the same name."""
     outlasts_events: bool = False

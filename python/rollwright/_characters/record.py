@@ -23,7 +23,7 @@ class Record(BaseModel):
     __collections__: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """Runs before pydantic collects the fields, and swaps each declaration for the field it stands for."""
+        """Swaps each declaration for the field that it stands for, before pydantic collects them."""
         super().__init_subclass__(**options)
         cls.__members_declared__ = {
             name: found for name, found in vars(cls).items() if isinstance(found, Member)

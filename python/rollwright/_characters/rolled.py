@@ -17,6 +17,8 @@ from rollwright._plan import Outcome, Plan
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK
 
+_ROLE = re.compile("⟨([^⟩]*)⟩")
+
 
 class _Rolled(Protocol):
     compiled: Compiled
@@ -90,6 +92,7 @@ class ActionRoll(Mapping[str, Any]):
     def _story(self) -> Iterator[str | tuple[str, str, list[_core.Throw], str]]:
         """Notes as they are, and each `roll(...)` as its label, its text, its throws and its total."""
         throws: list[_core.Throw] = []
+        names = dict(_names_by_role(self._bound.arguments))
         program = self._program(self._bound.compiled.program)
         for event in _core.story(program, self._bound.inputs, self._faces):
             if not isinstance(event, str):
@@ -100,7 +103,7 @@ class ActionRoll(Mapping[str, Any]):
                     yield label, text, throws, total
                 throws = []
             else:
-                yield event
+                yield _ROLE.sub(lambda role: names.get(role[1]) or role[1], event)
 
     def _lines(self, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
         yield escape(self.title)
@@ -150,6 +153,14 @@ class ActionRoll(Mapping[str, Any]):
 
 def _escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_~|<>\[\]#&]", r"\\\g<0>", text)
+
+
+def _names_by_role(held: object, path: Path = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(held, BaseModel):
+        yield path_name(path), getattr(held, "name", "")
+    elif isinstance(held, dict | list | tuple):
+        for step, item in held.items() if isinstance(held, dict) else enumerate(held):
+            yield from _names_by_role(item, (*path, step))
 
 
 def _holds_models(held: object) -> bool:

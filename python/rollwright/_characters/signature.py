@@ -86,7 +86,7 @@ class Signature:
         return self.hints()
 
     @cached_property
-    def _bounds(self) -> list[tuple[str, str, object]]:
+    def _bounds(self) -> list[tuple[str, str, int]]:
         return [
             (name, bound, getattr(constraint, bound))
             for name, hint in self.hints(include_extras=True).items()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from types import new_class
 from typing import Any, TypeVar, cast
 
 import pluggy
@@ -91,7 +92,9 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
         "ruleset": ruleset,
         "settings": settings,
     }
-    character = cast(type[C], type(base)(base.__name__, (base,), namespace | members))
+    character = cast(
+        type[C], new_class(base.__name__, (base,), exec_body=lambda body: body.update(namespace | members))
+    )
     character.__rulebook__.check_names()
     return character
 

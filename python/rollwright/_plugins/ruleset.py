@@ -148,7 +148,7 @@ class Ruleset(Generic[C]):
         return hash(self._identity)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A plugin that is a module travels as its name. Examples and migrations may be lambdas, and stay behind."""
+        """A module travels as its name. Examples and migrations may be lambdas, so they stay behind."""
         state = {**vars(self), "examples": (), "migrations": {}}
         state.pop("character", None)
         for group in ("plugins", "_provider"):
@@ -162,7 +162,8 @@ class Ruleset(Generic[C]):
         changed = self.settings.model_dump(exclude_defaults=True) | (
             {"plugins": list(self.plugins)} if self.plugins else {}
         )
-        return f"ruleset({', '.join([repr(self.name), *(f'{name}={value!r}' for name, value in changed.items())])})"
+        options = "".join(f", {name}={value!r}" for name, value in changed.items())
+        return f"ruleset({self.name!r}{options})"
 
 
 @dataclass

@@ -99,9 +99,9 @@ def not_(condition: object) -> bool:
 
 def all_of(conditions: Iterable[object]) -> bool:
     """`all(conditions)`."""
-    return cast(bool, reduce(operator.and_, map(truth, conditions), True))
+    return reduce(operator.and_, map(truth, conditions), True)
 
 
 def any_of(conditions: Iterable[object]) -> bool:
     """`any(conditions)`."""
-    return cast(bool, reduce(operator.or_, map(truth, conditions), False))
+    return reduce(operator.or_, map(truth, conditions), False)

@@ -34,7 +34,7 @@ class Read(NamedTuple):
     found: Found
     content: Any
     terms: tuple[Operand, ...] = ()
-    """Its inputs: a number, a fraction's two parts, or whether an optional integer is there and what it is."""
+    """Its inputs: a number, a fraction's two parts, or an optional integer's presence and value."""
 
 
 class Reads:
@@ -64,7 +64,7 @@ class Reads:
             present = self._input((*path, "present"), found == "integer", 0, 1)
             found, terms = (
                 "integer",
-                (present, self._input(path, 0 if found == "missing" else content, *bounds)),
+                (present, self._input(path, 0 if content is _MISSING else content, *bounds)),
             )
         elif found == "integer":
             terms = (self._input(path, content, *bounds),)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from rollwright._rules.logic import choose
 from rollwright._rules.trace import rule_error
 
 T = TypeVar("T", covariant=True)
+Key: TypeAlias = int | tuple[int | None, int | None]
 
 
 class Span(NamedTuple):
@@ -32,7 +33,7 @@ class Table(Generic[T]):
     A list gives one row to each number from `start`.
     """
 
-    def __init__(self, rows: Mapping[Any, T] | Sequence[T], *, start: int = 1) -> None:
+    def __init__(self, rows: Mapping[Key, T] | Sequence[T], *, start: int = 1) -> None:
         keyed = rows.items() if isinstance(rows, Mapping) else enumerate(rows, start)
         self.rows: Sequence[tuple[Span, T]] = sorted(
             ((_span(key), row) for key, row in keyed), key=lambda row: row[0]

@@ -106,7 +106,8 @@ class Trace:
     @contextmanager
     def collecting(self) -> Iterator[list[Problem]]:
         outer = self.problems
-        self.problems = problems = []
+        problems: list[Problem] = []
+        self.problems = problems
         try:
             yield problems
         finally:

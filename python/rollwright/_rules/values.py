@@ -49,7 +49,10 @@ class Value:
             "something up by it, use `rw.Table`; to loop, `rw.repeat`; to round, `//` or `math.floor`"
         )
 
-    __hash__ = __int__ = __float__ = __index__
+    __int__ = __float__ = __index__
+
+    def __hash__(self) -> int:
+        self.__index__()
 
     def __repr__(self) -> str:
         return "<a rule value>"
