@@ -52,7 +52,7 @@ def test_operators_mean_what_they_mean_in_python(formula):
     [
         (lambda x: 1 if x > 1 else 0, "rw.choose"),
         (lambda x: x > 1 and x < 3, "`&`"),
-        (lambda x: max(x, 1), "rw.max"),
+        (lambda x: max(x, 3), "rw.max"),
         (lambda x: [1, 2, 3][x], "rw.Table"),
         (lambda x: {1: 2}[x], "rw.Table"),
         (lambda x: range(x), "rw.repeat"),

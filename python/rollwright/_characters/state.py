@@ -133,7 +133,7 @@ class CharacterState(ModelHolder):
     def _modifiers(self) -> dict[str, list[_Source]]:
         """By target: those of items in the order of their fields, then those of effects."""
         if self._sources is None:
-            items = [item for name in self.book.item_fields for item in _items_in(super().get(name))]
+            items = [item for name in self.book.item_fields for item in _items_in(self.entry(name))]
             sources = [_Source(modifier, item, None) for item in items for modifier in item.modifiers]
             with_modifiers = [name for name, declared in self.book.effects.items() if declared.modifiers]
             for effect in map(self.effect, dict.fromkeys([*with_modifiers, *self._stored()[1]])):
