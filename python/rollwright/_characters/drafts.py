@@ -88,6 +88,8 @@ class ModelHolder(Holder):
     def get(self, key: str) -> Any:
         if key in self.model.__pydantic_fields__:
             return super().get(key)
+        if key in ("__dict__", "_sheet"):
+            raise MissingAttributeError(*rule_error("this works on real characters only, not inside a rule").args)
         try:
             found = inspect.getattr_static(self.model, key)
         except AttributeError:
