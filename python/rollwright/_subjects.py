@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from rollwright import _core
+from rollwright._names import match_name
 from rollwright._plan import Output, Plan, Rollable
 
 if TYPE_CHECKING:
     from rollwright._core.notation import Variables
 
-_TOTAL = MappingProxyType({"total": Output("integer", (0,))})
+_TOTAL = Output("integer", (0,))
 
 
 def plan_of(
@@ -26,8 +26,10 @@ def plan_of(
 ) -> Plan:
     """`outputs` names more results of an action or scenario. Notation has only its total."""
     if isinstance(subject, str):
+        for name in outputs or ():
+            match_name(name, ["total"], "output")
         program, title = _core.compile_notation(subject, dialect, variables, explode_depth, limits)
-        return Plan(program, (), _TOTAL, ("total",), title)
+        return Plan(program, (), {"total": _TOTAL}, ("total",), title)
     _core.check_subject(subject, isinstance(subject, Rollable), dialect, variables)
     plan = subject.plan(outputs or ())
     if explode_depth is not None:

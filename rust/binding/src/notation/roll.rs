@@ -80,9 +80,7 @@ pub fn check_subject(
 
 #[inline(always)]
 fn total(py: Python, entry: &Entry, source: &mut impl Source) -> PyResult<i64> {
-    let program = &entry.compiled.program;
-    with_roller(|roller| roller.run(program, &[], source).map(|()| roller.value(program.outputs[0])))
-        .map_err(|error| pointed(py, &entry.text, error))
+    with_roller(|roller| entry.compiled.roll(roller, source)).map_err(|error| pointed(py, &entry.text, error))
 }
 
 /// One roll of dice notation. `str()` narrates it.

@@ -9,9 +9,9 @@ use super::marks::{Style, Throw, push_dice};
 use super::print::{Printer, push_number};
 use super::syntax::{Expression, Tally};
 use super::totals::Choice;
-use crate::program::{Builder, Node, Program, Ratio, Value};
-use crate::roll::{Given, Hand, Roller};
-use crate::{Limits, Result};
+use crate::program::{Builder, Node, NodeId, Op, Program, Ratio, Value};
+use crate::roll::{Given, Hand, Roller, Source};
+use crate::{Error, Limits, Result};
 
 /// In lowest terms, with a positive denominator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,13 +49,8 @@ impl Compiled {
         explode_depth: Option<u32>,
         limits: Limits,
     ) -> Result<Self> {
-        let ratios: Vec<_> =
-            values.iter().map(|value| Ratio::new(value.numerator.into(), value.denominator.into())).collect();
         let mut builder = Builder::new(limits);
-        let mut lowering = Lowering::new(&expression, &mut builder, &ratios)?;
-        (lowering.standalone, lowering.explode_depth) = (true, explode_depth);
-        let exact = lowering.value(expression.root())?;
-        let Lowering { tallies, choices, .. } = lowering;
+        let (exact, tallies, choices) = lower(&expression, &values, explode_depth, &mut builder, None)?;
         let total = match exact.whole() {
             Some(whole) => whole,
             None if expression.truncates => builder.truncate(exact),
@@ -72,12 +67,29 @@ impl Compiled {
         })
     }
 
+    /// The total of one roll. An error points at the text that failed.
+    #[inline]
+    pub fn roll(&self, roller: &mut Roller, source: &mut impl Source) -> Result<i64> {
+        match roller.run(&self.program, &[], source) {
+            Ok(()) => Ok(roller.value(self.program.outputs[0])),
+            Err(error) => Err(self.located(roller.failed_at(), error)),
+        }
+    }
+
+    /// Programs keep no spans, so this lowers the text again as far as the step that failed.
+    #[cold]
+    fn located(&self, step: Option<NodeId>, error: Error) -> Error {
+        let (builder, failed) =
+            (&mut Builder::new(self.program.limits), step.map(|step| (step, error.clone())));
+        lower(&self.expression, &self.values, self.explode_depth, builder, failed).err().unwrap_or(error)
+    }
+
     /// The canonical spelling, which holds the variables' values and the depth of explosions.
     pub fn notation(&self) -> String {
         self.printer().canonical()
     }
 
-    /// About how many bytes it holds, apart from its text. Each node is allowed as much again on the heap.
+    /// About how many bytes it holds, apart from its text. It allows generously for what each node keeps on the heap.
     pub fn size(&self) -> usize {
         size_of::<Self>() + 4 * size_of::<Node>() * (self.program.nodes.len() + self.expression.len())
     }
@@ -95,6 +107,21 @@ impl Compiled {
     }
 }
 
+#[inline(always)]
+fn lower(
+    expression: &Expression,
+    values: &[Fraction],
+    explode_depth: Option<u32>,
+    builder: &mut Builder,
+    failed: Option<(NodeId, Error)>,
+) -> Result<(Ratio, Vec<Tally<Value>>, Vec<Choice>)> {
+    let ratios: Vec<_> =
+        values.iter().map(|value| Ratio::new(value.numerator.into(), value.denominator.into())).collect();
+    let mut lowering = Lowering::new(expression, builder, &ratios)?;
+    (lowering.standalone, lowering.explode_depth, lowering.failed) = (true, explode_depth, failed);
+    Ok((lowering.value(expression.root())?, lowering.tallies, lowering.choices))
+}
+
 /// A roll that has just been replayed.
 pub struct Telling<'a> {
     compiled: &'a Compiled,
@@ -106,13 +133,16 @@ impl Telling<'_> {
     pub fn exact(&self) -> Fraction {
         let Ratio { numerator, denominator } = self.compiled.exact;
         let (numerator, denominator) = (self.roller.value(numerator), self.roller.value(denominator));
+        if denominator == 1 {
+            return Fraction { numerator, denominator };
+        }
         let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
         Fraction { numerator: numerator / common, denominator: denominator / common }
     }
 
     pub fn throws(&self) -> Vec<Throw> {
         let pools = self.compiled.program.nodes.iter().filter_map(|node| match &node.op {
-            crate::program::Op::Throw(pool) => Some(pool.map(|value| self.roller.value(value))),
+            Op::Throw(pool) => Some(pool.map(|value| self.roller.value(value))),
             _ => None,
         });
         pools.zip(self.roller.hands()).map(|(pool, hand)| Throw { pool, hand: hand.clone() }).collect()

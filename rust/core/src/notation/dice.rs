@@ -3,9 +3,9 @@
 use super::Dialect;
 use super::parser::Parser;
 use super::scanner::{mistake, too_large};
-use super::syntax::{Amount, FATE, Group, Id, Syntax, Tally};
+use super::syntax::{Amount, FATE, Group, Id, Syntax};
 use crate::Result;
-use crate::program::{Die, Face, Modifier, Term};
+use crate::program::{Die, Face, Term};
 
 impl Parser<'_> {
     /// Whether the `d` of a die comes next, and not a word that starts with one.
@@ -99,20 +99,20 @@ impl Parser<'_> {
     pub fn group(&mut self) -> Result<Id> {
         let start = self.scanner.at;
         let (members, _) = self.list(b'}')?;
-        let (modifiers, tally) = self.group_modifiers(start)?;
-        let mut pooled = members.len() == 1 && (tally.is_some() || !modifiers.is_empty());
-        if pooled && self.tree.summed_dice(members[0]).is_none() {
+        let first = members[0];
+        let mut group = self.modified_group(start, members)?;
+        if group.pooled && self.tree.summed_dice(first).is_none() {
             // With a single die in it, counting the die with its bonus and counting the total agree.
-            let dice: Vec<_> = self.tree.dice_within(members[0]).collect();
+            let dice: Vec<_> = self.tree.dice_within(first).collect();
             let one_die = matches!(dice[..], [Term { count: Amount::Number(1), modifiers, .. }] if modifiers.is_empty());
-            if !(one_die && modifiers.is_empty()) {
+            if !(one_die && group.modifiers.is_empty()) {
                 let message = "a group with one member chooses among a sum of dice only, as in `{1d6+5d4}dl1`; \
                                move the rest outside it, or separate totals with commas";
-                return Err(mistake(self.tree.span(members[0]), message));
+                return Err(mistake(self.tree.span(first), message));
             }
-            pooled = false;
+            group.pooled = false;
         }
-        Ok(self.node(start, Syntax::Group(Group { members, modifiers, tally, pooled })))
+        Ok(self.node(start, Syntax::Group(group)))
     }
 
     /// Avrae's parentheses, which are a set if they hold a comma or are followed by `k` or `p`.
@@ -122,22 +122,30 @@ impl Parser<'_> {
         if members.len() == 1 && !matches!(self.scanner.peek(), b'k' | b'p') {
             return Ok(self.node(start, Syntax::Parenthesised(members[0])));
         }
-        let pooled = members.len() == 1;
-        if pooled && (comma || !matches!(self.tree.syntax(self.tree.bare(members[0])), Syntax::Dice(_, None)))
+        if members.len() == 1
+            && (comma || !matches!(self.tree.syntax(self.tree.bare(members[0])), Syntax::Dice(_, None)))
         {
             let message = "a set of one total has nothing to choose among; separate totals with commas, \
                            or write `{1d6+5d4}kh1` to choose among dice";
             return Err(mistake(start..self.scanner.end, message));
         }
-        let (modifiers, tally) = self.group_modifiers(start)?;
-        Ok(self.node(start, Syntax::Group(Group { members, modifiers, tally, pooled })))
+        let group = self.modified_group(start, members)?;
+        Ok(self.node(start, Syntax::Group(group)))
     }
 
-    fn group_modifiers(&mut self, start: usize) -> Result<(Vec<Modifier<Amount>>, Option<Tally>)> {
-        // Stands for dice of which nothing is known.
-        let mut unknown =
-            Term { count: Amount::Usual, die: Die::Numbered(Amount::Usual), modifiers: Vec::new() };
-        let tally = self.modifiers(start, &mut unknown, true)?;
-        Ok((unknown.modifiers, tally))
+    /// Reads the modifiers as if for a term of as many dice, of which nothing else is known.
+    fn modified_group(&mut self, start: usize, members: Vec<Id>) -> Result<Group> {
+        let count = match members[..] {
+            [only] => self
+                .tree
+                .summed_dice(only)
+                .and_then(|terms| terms.iter().try_fold(0_i64, |sum, term| sum.checked_add(term.kept()?))),
+            _ => Some(members.len() as i64),
+        };
+        let count = count.map_or(Amount::Usual, Amount::Number);
+        let mut term = Term { count, die: Die::Numbered(Amount::Usual), modifiers: Vec::new() };
+        let tally = self.modifiers(start, &mut term, true)?;
+        let pooled = members.len() == 1 && (tally.is_some() || !term.modifiers.is_empty());
+        Ok(Group { members, modifiers: term.modifiers, tally, pooled })
     }
 }

@@ -1,11 +1,14 @@
 //! Turns the tree into steps of a program, in the order that the text is read.
 
+use smallvec::SmallVec;
+
+use super::doubts::count_or_total;
 use super::outlook::could_mean_counting;
 use super::scanner::mistake;
 use super::syntax::{Amount, Expression, Function, Group, Id, Operator, Relation, Syntax, Tally};
 use super::totals::Choice;
 use crate::program::{
-    Binary, Builder, Die, Modifier, NodeId, Pool, Ratio, Reading, Term, Value, too_many_dice,
+    Binary, Builder, Die, Modifier, Node, NodeId, Op, Pool, Ratio, Reading, Term, Value, too_many_dice,
 };
 use crate::{Error, Result};
 
@@ -40,6 +43,8 @@ pub(super) struct Lowering<'a> {
     /// In a rule it may lie on a branch that is never taken.
     pub standalone: bool,
     dice: i64,
+    /// A step that failed in a roll. Lowering stops with its error at the text that makes the step.
+    pub failed: Option<(NodeId, Error)>,
     /// For narration: each count's selectors, and each group of totals, in order.
     pub tallies: Vec<Tally<Value>>,
     pub choices: Vec<Choice>,
@@ -52,11 +57,21 @@ impl<'a> Lowering<'a> {
             return Err(mistake(span, format!("no value was given for `@{name}`")));
         }
         let (tallies, choices) = (Vec::new(), Vec::new());
-        Ok(Self { tree, builder, values, explode_depth: None, standalone: false, dice: 0, tallies, choices })
+        Ok(Self {
+            tree,
+            builder,
+            values,
+            explode_depth: None,
+            standalone: false,
+            dice: 0,
+            failed: None,
+            tallies,
+            choices,
+        })
     }
 
     pub fn value(&mut self, id: Id) -> Result<Ratio> {
-        Ok(match self.tree.syntax(id) {
+        let value = match self.tree.syntax(id) {
             Syntax::Number(number) => Value::Const(*number).into(),
             Syntax::Decimal { digits, places } => Ratio::new((*digits).into(), 10_i64.pow(*places).into()),
             Syntax::Variable(place) => self.values[*place],
@@ -65,16 +80,17 @@ impl<'a> Lowering<'a> {
                 let inner = self.value(*inner)?;
                 self.builder.negate(inner)
             }
-            Syntax::Dice(term, tally) => self.total(id, &[term], &[], *tally)?,
+            Syntax::Dice(term, tally) => self.total(id, &[term], &[], tally.as_deref())?,
             Syntax::Group(group) if group.pooled => {
                 let terms = self.tree.summed_dice(group.members[0]).unwrap_or_default();
-                self.total(id, &terms, &group.modifiers, group.tally)?
+                self.total(id, &terms, &group.modifiers, group.tally.as_deref())?
             }
             Syntax::Group(group) => self.among_totals(id, group)?,
             Syntax::Chain(first, rest) => {
                 let mut total = self.value(*first)?;
                 for (operator, operand) in rest {
                     total = self.operate(total, *operator, *operand)?;
+                    self.blame(*first, *operand)?;
                 }
                 total
             }
@@ -82,7 +98,17 @@ impl<'a> Lowering<'a> {
                 self.compare(*left, *relation, *right, *doubtful)?
             }
             Syntax::Call(function, arguments) => self.call(*function, arguments)?,
-        })
+        };
+        self.blame(id, id)?;
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn blame(&mut self, first: Id, last: Id) -> Result<()> {
+        match self.failed.take_if(|(node, _)| self.builder.node(*node).is_some()) {
+            Some((_, error)) => Err(error.at(self.tree.span(first).start..self.tree.span(last).end)),
+            None => Ok(()),
+        }
     }
 
     fn operate(&mut self, left: Ratio, operator: Operator, operand: Id) -> Result<Ratio> {
@@ -106,18 +132,12 @@ impl<'a> Lowering<'a> {
 
     fn compare(&mut self, left: Id, relation: Relation, right: Id, doubtful: bool) -> Result<Ratio> {
         let (a, b) = (self.value(left)?, self.value(right)?);
-        if let (true, Syntax::Variable(place)) = (doubtful, self.tree.unlabelled(right))
+        if doubtful
+            && matches!(self.tree.unlabelled(right), Syntax::Variable(_))
             && let Some(number) = b.whole().and_then(Value::constant)
             && could_mean_counting(self.tree, left, Some(number))
         {
-            let (dice, name) = (self.tree.text_of(self.tree.bare(left)), &self.tree.variables[*place]);
-            let sign = relation.spelling();
-            let selector = if sign.len() == 1 { format!("{sign}=") } else { sign.into() };
-            let message = format!(
-                "this could count dice or compare their total: write `{dice}cs{selector}@{name}` to count, \
-                 or `({dice}){sign}@{name}` to compare"
-            );
-            return Err(mistake(self.tree.span(left).end..self.tree.span(right).end, message));
+            return Err(count_or_total(self.tree, left, relation, right));
         }
         let (op, a, b) = match relation {
             Relation::Equal => (Binary::Eq, a, b),
@@ -201,29 +221,38 @@ impl<'a> Lowering<'a> {
         id: Id,
         terms: &[&Term<Amount>],
         modifiers: &[Modifier<Amount>],
-        tally: Option<Tally>,
+        tally: Option<&Tally>,
     ) -> Result<(NodeId, Option<Tally<Value>>)> {
         let mut failure = None;
-        let terms = terms.iter().map(|term| self.term(term, &mut failure)).collect();
+        let terms = match terms {
+            [term] => SmallVec::from_buf([self.term(term, &mut failure)]),
+            _ => terms.iter().map(|term| self.term(term, &mut failure)).collect(),
+        };
         let modifiers =
             modifiers.iter().map(|each| each.map(|amount| self.amount(amount, &mut failure))).collect();
         let tally = tally.map(|tally| tally.map(|amount| self.amount(amount, &mut failure)));
         failure.map_or(Ok(()), Err)?;
-        let pool = Pool { terms, modifiers };
+        let throw = self.builder.throw_owned(Pool { terms, modifiers })?;
         if self.standalone {
-            self.check(&pool).map_err(|error| error.at(self.tree.span(id)))?;
+            self.check(throw).map_err(|error| error.at(self.tree.span(id)))?;
         }
-        Ok((self.builder.throw(&pool)?, tally))
+        Ok((throw, tally))
     }
 
     /// Refuses a throw that fails whatever its computed numbers turn out to be.
-    fn check(&mut self, pool: &Pool<Value>) -> Result<()> {
+    fn check(&mut self, throw: NodeId) -> Result<()> {
+        let Some(Node { op: Op::Throw(pool), fallible, .. }) = self.builder.node(throw) else {
+            return Ok(());
+        };
         let limits = self.builder.limits();
         for term in &pool.terms {
             self.dice = self.dice.saturating_add(self.builder.range(term.count).low.max(0));
         }
         if self.dice > limits.dice {
             return Err(too_many_dice(limits));
+        }
+        if !fallible {
+            return Ok(());
         }
         let Err(error) = pool.check_with(|value| value.constant().unwrap_or(1), limits) else {
             return Ok(());
@@ -239,7 +268,7 @@ impl<'a> Lowering<'a> {
         id: Id,
         terms: &[&Term<Amount>],
         modifiers: &[Modifier<Amount>],
-        tally: Option<Tally>,
+        tally: Option<&Tally>,
     ) -> Result<Ratio> {
         let (throw, tally) = self.throw(id, terms, modifiers, tally)?;
         let Some(tally) = tally else { return Ok(self.builder.read(throw, Reading::Sum)?.into()) };

@@ -4,18 +4,24 @@
 //! spellings that need no dialect.
 
 mod compiled;
+mod complaints;
 mod dialect;
 mod dice;
+mod doubts;
 mod lower;
 mod marks;
 mod modifiers;
 mod outlook;
 mod parser;
 mod print;
+mod print_dice;
+mod repeats;
 mod scanner;
 mod selectors;
+mod signs;
 mod syntax;
 mod totals;
+mod words;
 
 pub use compiled::{Compiled, Fraction, Telling};
 pub use dialect::Dialect;

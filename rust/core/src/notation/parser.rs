@@ -1,12 +1,13 @@
-//! Reads arithmetic, comparisons, names and notes, and says what is wrong with text that does not fit.
+//! Reads arithmetic, comparisons, names and notes.
 //! Dice, their modifiers and their selectors each have a module of their own.
 
 use smallvec::SmallVec;
 
 use super::Dialect;
+use super::doubts::count_or_total;
 use super::outlook::could_mean_counting;
 use super::scanner::{END, Scanner, mistake, too_large};
-use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Span, Syntax};
+use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Syntax};
 use crate::{Error, Limits, Result};
 
 pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Expression> {
@@ -14,7 +15,7 @@ pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Exp
         let message = format!("past the limit of {} characters of text", limits.text);
         return Err(Error::limit(message).at(limits.text..limits.text + 1));
     }
-    let tree = Expression::with_capacity((text.len() / 2).clamp(1, 6));
+    let tree = Expression::with_capacity(8);
     let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0 };
     parser.comparison()?;
     let Parser { scanner, tree, .. } = &mut parser;
@@ -64,7 +65,7 @@ impl Parser<'_> {
         let doubtful = !self.speaks(Dialect::Avrae) && relation != Relation::Unequal;
         let number = self.tree.literal(right);
         if doubtful && number.is_some() && could_mean_counting(&self.tree, left, number) {
-            return Err(self.count_or_total(left, relation, right, sign));
+            return Err(count_or_total(&self.tree, left, relation, right));
         }
         if lone_equals {
             let (left, right) = (self.scanner.quote(start..sign), self.since(sign + 1));
@@ -78,23 +79,6 @@ impl Parser<'_> {
             return Err(mistake(self.scanner.at..self.scanner.at + length, message));
         }
         Ok(self.node(start, Syntax::Compare { left, relation, right, doubtful }))
-    }
-
-    #[cold]
-    fn count_or_total(&self, left: Id, relation: Relation, right: Id, sign: usize) -> Error {
-        let dice = self.scanner.quote(self.tree.span(self.tree.bare(left)));
-        let number = i128::from(self.tree.literal(right).unwrap_or_default());
-        let counts = match relation {
-            Relation::Above => format!("`{dice}cs>={number}` (as in Roll20) or `{dice}cs>=({})`", number + 1),
-            Relation::Below => format!("`{dice}cs<={number}` (as in Roll20) or `{dice}cs<=({})`", number - 1),
-            Relation::Equal => format!("`{dice}cs={number}`"),
-            _ => format!("`{dice}cs{}{number}`", relation.spelling()),
-        };
-        let total = format!("({dice}){}{number}", relation.spelling());
-        let message = format!(
-            "this could count dice or compare their total: write {counts} to count, or `{total}` to compare"
-        );
-        mistake(sign..self.scanner.end, message)
     }
 
     fn sum(&mut self) -> Result<Id> {
@@ -273,61 +257,5 @@ impl Parser<'_> {
             _ => "one value",
         };
         Err(mistake(word.start..self.scanner.end, format!("`{name}` takes {complaint}")))
-    }
-
-    /// Explains what stands where a value should.
-    #[cold]
-    fn missing_value(&self, span: Span) -> Error {
-        let found = self.scanner.quote(span.clone());
-        let message = match self.scanner.peek() {
-            END | b'#' if self.scanner.end == 0 => {
-                "there is nothing to roll; write dice such as `1d20+5`".into()
-            }
-            END | b'#' => "the roll stops short; add a number or dice here, or remove the last sign".into(),
-            b'[' => "a label goes after what it names, as in `1d6[fire]`".into(),
-            _ if self.scanner.at_word() => format!(
-                "`{found}` is not dice or a function (floor, ceil, round, trunc, abs, min, max); \
-                 for a variable, write `@{found}`"
-            ),
-            _ => format!("expected a number or dice such as `2d6`, not `{}`", found.escape_debug()),
-        };
-        mistake(span, message)
-    }
-
-    /// Explains what stands where an operator or the end should.
-    #[cold]
-    pub fn stray(&self) -> Error {
-        let span = self.scanner.next_span();
-        let found = self.scanner.quote(span.clone());
-        let message = match self.scanner.peek() {
-            b')' | b'}' | b']' => format!("this `{found}` closes nothing; remove it"),
-            b',' => "a comma belongs in a group such as `{1d20,2d10}kh1`; a decimal takes a point".into(),
-            b'x' if span.len() == 1 => "to multiply, write `*`".into(),
-            b'0'..=b'9' | b'(' | b'{' | b'@' => {
-                format!("an operator is missing before `{found}`; add one such as `+` or `*`")
-            }
-            _ if self.modifier_word().is_some() => {
-                "a modifier goes straight after dice or a group, before any label, as in `4d6kh3[fire]`"
-                    .into()
-            }
-            _ if self.scanner.at_word() => return self.unknown_word(),
-            _ => format!(
-                "`{}` has no meaning here; remove it, or start a comment with `#`",
-                found.escape_debug()
-            ),
-        };
-        mistake(span, message)
-    }
-
-    #[cold]
-    pub fn unknown_word(&self) -> Error {
-        let span = self.scanner.next_span();
-        let word = self.scanner.quote(span.clone());
-        mistake(
-            span,
-            format!(
-                "`{word}` is not dice notation; write `[{word}]` for a label, or `# {word}` for a comment"
-            ),
-        )
     }
 }

@@ -5,14 +5,15 @@ use std::fmt::{self, Write};
 use super::compiled::{Fraction, Scene};
 use super::marks::Style;
 use super::outlook::could_mean_counting;
-use super::syntax::{Amount, Expression, FATE, Function, Group, Id, Operator, Relation, Syntax, Tally};
-use crate::program::{Comparison, Die, End, Explosion, Modifier, Pool, Selector, Term};
+use super::syntax::{Amount, Expression, Function, Group, Id, Operator, Relation, Syntax};
+use crate::program::{Modifier, Selector, Term};
 
-/// A face of greater weight is written `face:weight` and not repeated.
-const MOST_REPEATS: u64 = 3;
-
+#[inline]
 pub(super) fn push_number(out: &mut String, number: i64) {
-    out.push_str(itoa::Buffer::new().format(number));
+    match u8::try_from(number) {
+        Ok(digit @ ..10) => out.push(char::from(b'0' + digit)),
+        _ => out.push_str(itoa::Buffer::new().format(number)),
+    }
 }
 
 impl fmt::Display for Expression {
@@ -28,15 +29,21 @@ impl Expression {
         printer.out
     }
 
-    pub(super) fn selector_text(&self, selector: Selector<Amount>) -> String {
+    /// A selector for this term, after the text that leads up to it.
+    pub(super) fn selecting_text(
+        &self,
+        before: &str,
+        selector: Selector<Amount>,
+        term: &Term<Amount>,
+    ) -> String {
         let mut printer = Printer::new(self);
-        printer.selector(selector, None);
+        printer.selecting(before, selector, Some((term, term.modifiers.len())));
         printer.out
     }
 }
 
 pub(super) struct Printer<'a> {
-    tree: &'a Expression,
+    pub tree: &'a Expression,
     pub out: String,
     /// The variables' values, where they are known.
     pub values: &'a [Fraction],
@@ -44,14 +51,14 @@ pub(super) struct Printer<'a> {
     /// The roll being narrated, if one is.
     pub scene: Option<Scene<'a>>,
     /// Inside a group that is one throw, whose dice are shown once at its end.
-    pooled: bool,
+    pub pooled: bool,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(tree: &'a Expression) -> Self {
         Self {
             tree,
-            out: String::with_capacity(96),
+            out: String::with_capacity(240),
             values: &[],
             explode_depth: None,
             scene: None,
@@ -84,7 +91,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn wrapped(&mut self, opening: Option<&str>, id: Id) {
+    pub fn wrapped(&mut self, opening: Option<&str>, id: Id) {
         self.out.extend(opening);
         self.node(id);
         self.out.extend(opening.map(|_| ')'));
@@ -122,7 +129,7 @@ impl<'a> Printer<'a> {
             Syntax::Variable(place) => self.variable(*place),
             Syntax::Dice(term, tally) => {
                 self.term(term);
-                self.tally(*tally, Some(term));
+                self.tally(tally.as_deref(), Some(term));
                 if !self.pooled {
                     self.thrown(tally.is_some());
                 }
@@ -197,7 +204,7 @@ impl<'a> Printer<'a> {
         _ = match value {
             None => Ok(()),
             Some(value) if self.scene.is_some() => write!(self.out, " ({value})"),
-            Some(value) if value.denominator == 1 && value.numerator > i64::MIN => {
+            Some(value) if value.denominator == 1 && value.numerator >= 0 => {
                 write!(self.out, "{value}")
             }
             Some(value) => write!(self.out, "({value})"),
@@ -232,7 +239,7 @@ impl<'a> Printer<'a> {
         self.pooled = outer;
         self.out.push('}');
         group.modifiers.iter().for_each(|modifier| self.modifier(modifier, None));
-        self.tally(group.tally, None);
+        self.tally(group.tally.as_deref(), None);
         if group.pooled {
             self.thrown(group.tally.is_some());
         }
@@ -243,128 +250,4 @@ impl<'a> Printer<'a> {
             scene.push_next_throw(&mut self.out, counted);
         }
     }
-
-    pub fn pool(&mut self, pool: &Pool<Amount>) {
-        let grouped = pool.terms.len() != 1 || !pool.modifiers.is_empty();
-        self.out.extend(grouped.then_some('{'));
-        for (place, term) in pool.terms.iter().enumerate() {
-            self.out.extend((place > 0).then_some('+'));
-            self.term(term);
-        }
-        self.out.extend(grouped.then_some('}'));
-        pool.modifiers.iter().for_each(|modifier| self.modifier(modifier, None));
-    }
-
-    fn amount(&mut self, amount: Amount) {
-        match amount {
-            Amount::Number(number) => push_number(&mut self.out, number),
-            Amount::Computed(id) => {
-                let outer = std::mem::take(&mut self.pooled);
-                let bracketed = matches!(self.tree.syntax(id), Syntax::Parenthesised(_));
-                self.wrapped((!bracketed).then_some("("), id);
-                self.pooled = outer;
-            }
-            Amount::Usual => {}
-        }
-    }
-
-    fn term(&mut self, term: &Term<Amount>) {
-        self.amount(term.count);
-        self.out.push('d');
-        match &term.die {
-            Die::Numbered(sides) => self.amount(*sides),
-            Die::Custom(faces) if **faces == FATE => self.out.push('F'),
-            Die::Custom(faces) => {
-                let mut separator = '{';
-                for face in faces.iter() {
-                    let weighted = face.weight > MOST_REPEATS;
-                    for _ in 0..if weighted { 1 } else { face.weight } {
-                        self.out.push(std::mem::replace(&mut separator, ','));
-                        push_number(&mut self.out, face.value);
-                    }
-                    if weighted {
-                        _ = write!(self.out, ":{}", face.weight);
-                    }
-                }
-                self.out.push('}');
-            }
-        }
-        for (place, modifier) in term.modifiers.iter().enumerate() {
-            self.modifier(modifier, Some((term, place)));
-        }
-    }
-
-    fn tally(&mut self, tally: Option<Tally>, term: Option<&Term<Amount>>) {
-        let Some(tally) = tally else { return };
-        let seen = term.map(|term| (term, term.modifiers.len()));
-        self.out.push_str(if tally.failures { "cf" } else { "cs" });
-        self.selector(tally.counted, seen);
-        if let Some(deducted) = tally.deducted {
-            self.out.push_str("df");
-            self.selector(deducted, seen);
-        }
-    }
-
-    fn modifier(&mut self, modifier: &Modifier<Amount>, seen: Seen) {
-        let (word, amount) = match *modifier {
-            Modifier::Keep(End::Highest, count) => ("kh", count),
-            Modifier::Keep(End::Lowest, count) => ("kl", count),
-            Modifier::Drop(End::Highest, count) => ("dh", count),
-            Modifier::Drop(End::Lowest, count) => ("dl", count),
-            Modifier::AtLeast(bound) => ("min", bound),
-            Modifier::AtMost(bound) => ("max", bound),
-            Modifier::KeepMatching(selector) => return self.selecting("only", selector, seen),
-            Modifier::DropMatching(selector) => return self.selecting("omit", selector, seen),
-            Modifier::Reroll { selector, once } => {
-                return self.selecting(if once { "ro" } else { "rr" }, selector, seen);
-            }
-            Modifier::Explode { selector, style, depth } => {
-                let (word, cap) = match (style, depth.into_iter().chain(self.explode_depth).min()) {
-                    (Explosion::Separate, Some(1)) => ("xo", None),
-                    (Explosion::Separate, cap) => ("!", cap),
-                    (Explosion::Compound, cap) => ("!!", cap),
-                    (Explosion::Penetrating, cap) => ("!p", cap),
-                    (Explosion::Single, cap) => ("xs", cap),
-                };
-                self.selecting(word, selector, seen);
-                let Some(cap) = cap else { return };
-                ("cap", Amount::Number(cap.into()))
-            }
-        };
-        self.out.push_str(word);
-        self.amount(amount);
-    }
-
-    fn selecting(&mut self, word: &str, selector: Selector<Amount>, seen: Seen) {
-        if word.starts_with('!') && self.out.ends_with('!') {
-            self.out.push(' ');
-        }
-        self.out.push_str(word);
-        self.selector(selector, seen);
-    }
-
-    /// Parentheses say that a selector which matches no face is meant, and keep `!=` from being spelt.
-    fn selector(&mut self, selector: Selector<Amount>, seen: Seen) {
-        let number = selector.value.number();
-        let (negative, after_bang) = (number.is_some_and(i64::is_negative), self.out.ends_with('!'));
-        let html = self.scene.as_ref().is_some_and(|scene| scene.style == Style::Html);
-        self.out.push_str(match selector.comparison {
-            Comparison::Equal if negative && !after_bang || self.out.ends_with(['y', 't']) => "=",
-            Comparison::Equal => "",
-            Comparison::AtMost if html => "&lt;=",
-            Comparison::AtLeast if html => "&gt;=",
-            Comparison::AtMost => "<=",
-            Comparison::AtLeast => ">=",
-        });
-        let unmatched = number.zip(seen).is_some_and(|(number, (term, applied))| {
-            !term.could_match_after(applied, selector.map(|_| number))
-        });
-        let bracketed = unmatched || negative && self.out.ends_with('!');
-        self.out.extend(bracketed.then_some('('));
-        self.amount(selector.value);
-        self.out.extend(bracketed.then_some(')'));
-    }
 }
-
-/// The term that a modifier belongs to, and how many of its modifiers come first.
-type Seen<'a> = Option<(&'a Term<Amount>, usize)>;

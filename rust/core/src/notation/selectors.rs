@@ -1,4 +1,4 @@
-//! Reads selectors, and joins those that Roll20 and Avrae take as alternatives.
+//! Reads the selectors that say which dice a modifier is for.
 
 use smallvec::smallvec;
 
@@ -7,111 +7,75 @@ use super::parser::Parser;
 use super::scanner::{mistake, too_large};
 use super::syntax::{Amount, Operator, Relation, Syntax};
 use crate::Result;
-use crate::program::{Comparison, Range, Selector, Term};
-
-const WHAT: &str = "a selector's value";
+use crate::program::{Comparison, Selector, Term};
 
 impl Parser<'_> {
     /// The selector that comes next, if one does, in the term that begins at `term_start`.
     pub fn selector(&mut self, term_start: usize, term: &Term<Amount>) -> Result<Option<Selector<Amount>>> {
+        const WHAT: &str = "a selector's value";
         let start = self.scanner.at;
-        let selector = match self.scanner.relation() {
-            Some((Relation::Unequal, _)) => return Ok(None),
-            Some((relation, length)) => {
-                self.scanner.advance(length);
-                let value = self.signed_amount(WHAT)?;
-                self.inclusive(term_start, start, relation, value)?
-            }
-            None => match self.amount(WHAT)? {
-                Some(value) => Selector { comparison: Comparison::Equal, value },
-                None => return Ok(None),
-            },
+        let Some((relation, length)) =
+            self.scanner.relation().filter(|(relation, _)| *relation != Relation::Unequal)
+        else {
+            return Ok(self.amount(WHAT)?.map(|value| Selector { comparison: Comparison::Equal, value }));
         };
-        let Amount::Number(number) = selector.value else { return Ok(Some(selector)) };
-        if self.dialect.is_some() || term.could_match(selector.map(|_| number)) {
-            return Ok(Some(selector));
+        self.scanner.advance(length);
+        let (comparison, step) = relation.inclusive();
+        let included = Selector { comparison, value: self.signed_amount(WHAT)? };
+        if step == 0 || self.speaks(Dialect::Roll20) {
+            return Ok(Some(included));
         }
-        let sign = match selector.comparison {
-            Comparison::Equal => "==",
-            Comparison::AtMost => "<=",
-            Comparison::AtLeast => ">=",
-        };
-        let dice = self.scanner.quote(term_start..start);
-        let mut message =
-            format!("no face matches this selector: write `{dice}{sign}({number})` if that is meant");
-        if !dice.ends_with(['s', 'f', 'S', 'F', 'y', 't']) {
-            message += &format!(", or `({dice}){sign}{number}` to compare the total");
+        let excluded = Selector { comparison, value: self.stepped(start, included.value, step)? };
+        match self.dialect {
+            None => Err(self.included_or_not(term_start, start, term, [included, excluded])),
+            Some(_) => Ok(Some(excluded)),
         }
-        Err(mistake(start..self.scanner.end, message.replace("!==(", "!(")))
     }
 
-    fn inclusive(
+    fn stepped(&mut self, start: usize, value: Amount, step: i64) -> Result<Amount> {
+        if let Amount::Computed(inner) = value {
+            let operator = if step < 0 { Operator::Subtract } else { Operator::Add };
+            let one = self.node(start, Syntax::Number(1));
+            return Ok(Amount::Computed(self.node(start, Syntax::Chain(inner, smallvec![(operator, one)]))));
+        }
+        let number = value.number().and_then(|number| number.checked_add(step));
+        number.map(Amount::Number).ok_or_else(|| too_large(start..self.scanner.end))
+    }
+
+    /// The selector of the modifier that begins at `word_start`, which has no default.
+    pub fn needed_selector(
         &mut self,
         term_start: usize,
-        start: usize,
-        relation: Relation,
-        value: Amount,
+        word_start: usize,
+        term: &Term<Amount>,
     ) -> Result<Selector<Amount>> {
-        let (comparison, step, sign) = match relation {
-            Relation::Below => (Comparison::AtMost, -1, "<="),
-            Relation::Above => (Comparison::AtLeast, 1, ">="),
-            Relation::AtMost => return Ok(Selector { comparison: Comparison::AtMost, value }),
-            Relation::AtLeast => return Ok(Selector { comparison: Comparison::AtLeast, value }),
-            Relation::Equal | Relation::Unequal => {
-                return Ok(Selector { comparison: Comparison::Equal, value });
-            }
+        let start = self.scanner.at;
+        let Some(selector) = self.selector(term_start, term)? else {
+            let (word, dice) = (self.since(word_start), self.since(term_start));
+            return Err(mistake(
+                word_start..self.scanner.end,
+                format!("`{word}` needs a selector, as in `{dice}=1` or `{dice}>=2`"),
+            ));
         };
-        let value = match (self.dialect, value) {
-            (None, _) => {
-                let (dice, typed) = (self.scanner.quote(term_start..start), self.since(start + 1));
-                let stepped = value.number().map_or(format!("({typed}{step:+})"), |number| {
-                    (i128::from(number) + i128::from(step)).to_string()
-                });
-                let message = format!(
-                    "tools disagree on whether `{}` includes {typed}: write `{dice}{sign}{typed}` to include it \
-                     (Roll20), or `{dice}{sign}{stepped}` to leave it out (Foundry, Avrae)",
-                    relation.spelling()
-                );
-                return Err(mistake(start..self.scanner.end, message));
-            }
-            (Some(Dialect::Roll20), _) | (_, Amount::Usual) => value,
-            (_, Amount::Number(number)) => {
-                Amount::Number(number.checked_add(step).ok_or_else(|| too_large(start..self.scanner.end))?)
-            }
-            (_, Amount::Computed(inner)) => {
-                let operator = if step < 0 { Operator::Subtract } else { Operator::Add };
-                let one = self.node(start, Syntax::Number(1));
-                Amount::Computed(self.node(start, Syntax::Chain(inner, smallvec![(operator, one)])))
-            }
-        };
-        Ok(Selector { comparison, value })
+        self.check_matches_a_face(term_start, start, term, selector, false)?;
+        Ok(selector)
     }
-}
 
-/// One selector for the dice that either matches, among these values, if there is one.
-pub(super) fn either(
-    first: Selector<Amount>,
-    second: Selector<Amount>,
-    values: Range,
-) -> Option<Selector<Amount>> {
-    let matched = |selector: Selector<Amount>| {
-        let number = selector.value.number()?;
-        let low = if selector.comparison == Comparison::AtMost { i64::MIN } else { number };
-        let high = if selector.comparison == Comparison::AtLeast { i64::MAX } else { number };
-        Some(Range::new(low.max(values.low), high.min(values.high)))
-    };
-    let (a, b) = (matched(first)?, matched(second)?);
-    if b.low > b.high || b.within(a) {
-        return Some(first);
+    /// The selector of a reroll or explosion.
+    pub fn trigger(&mut self, term_start: usize, term: &Term<Amount>) -> Result<Selector<Amount>> {
+        let (start, bare_number) = (self.scanner.at, self.scanner.at_number());
+        let Some(selector) = self.selector(term_start, term)? else {
+            return Ok(Selector { comparison: Comparison::Equal, value: Amount::Usual });
+        };
+        if self.speaks(Dialect::Foundry) && bare_number && self.scanner.relation().is_some() {
+            let message = format!(
+                "Foundry reads this number as the most extra dice for the whole term, which is not supported; \
+                 `cap` bounds each die, as in `3d6!>=5cap2`, and `({})` gives a total to compare",
+                self.since(term_start)
+            );
+            return Err(mistake(start..self.scanner.end, message));
+        }
+        self.check_matches_a_face(term_start, start, term, selector, true)?;
+        Ok(selector)
     }
-    if a.low > a.high || a.within(b) {
-        return Some(second);
-    }
-    let (both, touching) = (a.union(b), a.low.max(b.low) <= a.high.min(b.high).saturating_add(1));
-    let (comparison, value) = match touching {
-        true if both.low == values.low => (Comparison::AtMost, both.high),
-        true if both.high == values.high => (Comparison::AtLeast, both.low),
-        _ => return None,
-    };
-    Some(Selector { comparison, value: Amount::Number(value) })
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub(super) use super::signs::{Function, Operator, Relation};
 use crate::program::{Die, Face, Modifier, Selector, Term};
 
 /// Characters, not bytes, of the text.
@@ -34,7 +35,7 @@ pub(super) enum Syntax {
     },
     /// A place in [`Expression::variables`].
     Variable(usize),
-    Dice(Term<Amount>, Option<Tally>),
+    Dice(Term<Amount>, Option<Box<Tally>>),
     Group(Group),
     Negated(Id),
     /// Operators of one precedence, from left to right.
@@ -55,7 +56,7 @@ pub(super) enum Syntax {
 pub(super) struct Group {
     pub members: Vec<Id>,
     pub modifiers: Vec<Modifier<Amount>>,
-    pub tally: Option<Tally>,
+    pub tally: Option<Box<Tally>>,
     /// The modifiers see the dice of the one member, not its total.
     pub pooled: bool,
 }
@@ -91,80 +92,6 @@ impl<V: Copy> Tally<V> {
     pub fn map<W>(&self, mut convert: impl FnMut(V) -> W) -> Tally<W> {
         let counted = self.counted.map(&mut convert);
         Tally { counted, failures: self.failures, deducted: self.deducted.map(|each| each.map(convert)) }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    FloorDivide,
-    Remainder,
-}
-
-impl Operator {
-    pub fn spelling(self) -> &'static str {
-        match self {
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::FloorDivide => "//",
-            Self::Remainder => "%",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Relation {
-    Equal,
-    Unequal,
-    Below,
-    AtMost,
-    Above,
-    AtLeast,
-}
-
-impl Relation {
-    pub fn spelling(self) -> &'static str {
-        match self {
-            Self::Equal => "==",
-            Self::Unequal => "!=",
-            Self::Below => "<",
-            Self::AtMost => "<=",
-            Self::Above => ">",
-            Self::AtLeast => ">=",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Function {
-    Floor,
-    Ceil,
-    Round,
-    Trunc,
-    Abs,
-    Min,
-    Max,
-}
-
-impl Function {
-    pub const ALL: [Self; 7] =
-        [Self::Floor, Self::Ceil, Self::Round, Self::Trunc, Self::Abs, Self::Min, Self::Max];
-
-    pub fn spelling(self) -> &'static str {
-        match self {
-            Self::Floor => "floor",
-            Self::Ceil => "ceil",
-            Self::Round => "round",
-            Self::Trunc => "trunc",
-            Self::Abs => "abs",
-            Self::Min => "min",
-            Self::Max => "max",
-        }
     }
 }
 

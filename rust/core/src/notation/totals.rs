@@ -6,7 +6,7 @@ use super::lower::Lowering;
 use super::scanner::mistake;
 use super::syntax::{Group, Id};
 use crate::Result;
-use crate::program::{Binary, Comparison, Die, End, Modifier, Pool, Ratio, Selector, Term, Value};
+use crate::program::{Binary, Comparison, Die, End, Message, Modifier, Pool, Ratio, Selector, Term, Value};
 use crate::roll::Hand;
 
 /// A group's totals and modifiers, from which narration tells which members were kept.
@@ -51,7 +51,7 @@ impl Lowering<'_> {
         let mut failure = None;
         let modifiers: Vec<_> =
             group.modifiers.iter().map(|each| each.map(|amount| self.amount(amount, &mut failure))).collect();
-        let tally = group.tally.map(|tally| tally.map(|amount| self.amount(amount, &mut failure)));
+        let tally = group.tally.as_ref().map(|tally| tally.map(|amount| self.amount(amount, &mut failure)));
         failure.map_or(Ok(()), Err)?;
 
         let mut members: Vec<Member> = totals.iter().map(|total| (*total, Value::TRUE)).collect();
@@ -120,8 +120,7 @@ impl Lowering<'_> {
     /// Keeps or drops the first `count` kept members from one end of a sorted list.
     fn rank(&mut self, members: &mut [Member], end: End, count: Value, keep: bool) {
         let negative = self.builder.binary(Binary::Lt, count, 0.into());
-        self.builder
-            .refuse(negative, &crate::program::Message::plain("cannot keep or drop fewer than 0 totals"));
+        self.builder.refuse(negative, &Message::plain("cannot keep or drop fewer than 0 totals"));
         let mut passed = Value::Const(0);
         for step in 0..members.len() {
             let kept = &mut members[if end == End::Lowest { step } else { members.len() - 1 - step }].1;

@@ -1,13 +1,22 @@
 //! The only way to make a program. Its constructors fold constants, track ranges and share equal nodes.
 
-use rustc_hash::FxHashMap;
+use std::cell::Cell;
 
-use super::{Binary, Carried, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{
+    Binary, Carried, Loop, Message, Modifier, Node, NodeId, Op, Pool, Program, Range, Reading, Term, Value,
+};
 use crate::{Error, Limits, Result};
 
 /// Engines walk nested loops by recursion.
 const DEEPEST_LOOP: usize = 32;
 const MOST_NODES: usize = 2_000_000;
+/// Up to this many nodes, looking through them all is quicker than hashing.
+const FEW_NODES: usize = 24;
+/// Enough for most notation, so that its lists are allocated once.
+const USUAL_NODES: usize = 12;
 
 /// The outermost block, or a loop's body.
 #[derive(Default)]
@@ -31,22 +40,36 @@ struct Opening {
 
 pub struct Builder {
     program: Program,
-    scopes: Vec<Scope>,
+    scopes: SmallVec<[Scope; 1]>,
     current: usize,
     /// The scope of each node.
     homes: Vec<usize>,
     shared: FxHashMap<(Op, Value), NodeId>,
+    /// How many of the nodes `shared` covers.
+    indexed: usize,
     guard: Value,
 }
 
 impl Builder {
+    #[inline]
     pub fn new(limits: Limits) -> Self {
-        let program =
-            Program { inputs: Vec::new(), nodes: Vec::new(), main: Vec::new(), outputs: Vec::new(), limits };
-        let (scopes, shared) = (vec![Scope::default()], FxHashMap::default());
-        Self { program, scopes, current: 0, homes: Vec::new(), shared, guard: Value::TRUE }
+        let nodes = Vec::with_capacity(USUAL_NODES);
+        let program = Program { inputs: Vec::new(), nodes, main: Vec::new(), outputs: Vec::new(), limits };
+        let scopes =
+            SmallVec::from_buf([Scope { block: Vec::with_capacity(USUAL_NODES), ..Scope::default() }]);
+        let homes = Vec::with_capacity(USUAL_NODES);
+        Self {
+            program,
+            scopes,
+            current: 0,
+            homes,
+            shared: FxHashMap::default(),
+            indexed: 0,
+            guard: Value::TRUE,
+        }
     }
 
+    #[inline]
     pub fn finish(mut self, outputs: impl IntoIterator<Item = Value>) -> Result<Program> {
         if self.current != 0 {
             return Err(Error::malformed("a loop was begun and never ended"));
@@ -68,8 +91,14 @@ impl Builder {
         self.program.limits
     }
 
+    #[inline]
     pub fn range(&self, value: Value) -> Range {
         self.program.range(value)
+    }
+
+    /// The node, if it has been built.
+    pub(crate) fn node(&self, id: NodeId) -> Option<&Node> {
+        self.program.nodes.get(id.index())
     }
 
     pub fn input(&mut self, range: Range) -> Value {
@@ -158,12 +187,33 @@ impl Builder {
 
     /// One throw, never shared with an equal one.
     pub fn throw(&mut self, pool: &Pool<Value>) -> Result<NodeId> {
+        self.throw_owned(pool.clone())
+    }
+
+    #[inline]
+    pub(crate) fn throw_owned(&mut self, mut pool: Pool<Value>) -> Result<NodeId> {
         if pool.modifiers.iter().any(|modifier| modifier.throws_more()) {
             return Err(Error::malformed("only a single term of dice can reroll or explode"));
         }
-        let pool = pool.map(|value| self.visible(value));
-        let fallible = pool.map(|value| self.range(value)).can_fail(self.limits());
+        if self.scopes.len() > 1 {
+            pool = pool.map(|value| self.visible(value));
+        }
+        let fallible =
+            !self.plainly_safe(&pool) && pool.map(|value| self.range(value)).can_fail(self.limits());
         Ok(self.effect(Op::Throw(Box::new(pool)), self.guard, fallible))
+    }
+
+    /// Most pools are constants that pass their check and cannot explode past 64 bits, and need no ranges.
+    fn plainly_safe(&self, pool: &Pool<Value>) -> bool {
+        let computed = Cell::new(false);
+        let number = |value: Value| {
+            computed.set(computed.get() || value.constant().is_none());
+            value.constant().unwrap_or(1)
+        };
+        let explodes = |term: &Term<Value>| {
+            term.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Explode { .. }))
+        };
+        !pool.terms.iter().any(explodes) && pool.check_with(number, self.limits()).is_ok() && !computed.get()
     }
 
     /// Reads a throw made in the current block.
@@ -257,7 +307,12 @@ impl Builder {
     }
 
     /// The value as the current block can read it, which for one inside an ended loop is its last.
-    pub(super) fn visible(&mut self, mut value: Value) -> Value {
+    #[inline(always)]
+    pub(super) fn visible(&mut self, value: Value) -> Value {
+        if self.scopes.len() == 1 { value } else { self.last_of(value) }
+    }
+
+    fn last_of(&mut self, mut value: Value) -> Value {
         while let Some(looped) = self.scopes[self.home(value)].closed {
             let node = Node {
                 op: Op::Last(looped, value),
@@ -287,18 +342,36 @@ impl Builder {
             return range.clamp(0).into();
         }
         // What cannot fail needs no guard, and moves out of loops that it does not depend on.
-        let home = op.operands().iter().map(|operand| self.home(*operand)).max().unwrap_or(0);
+        let innermost = || op.operands().iter().map(|operand| self.home(*operand)).max().unwrap_or(0);
+        let home = if self.scopes.len() == 1 { 0 } else { innermost() };
         self.share(Node { op, guard: Value::TRUE, range, fallible }, home)
     }
 
+    #[inline]
     fn share(&mut self, node: Node, home: usize) -> Value {
-        let key = (node.op.clone(), node.guard);
-        if let Some(known) = self.shared.get(&key).filter(|known| self.homes[known.index()] == home) {
-            return Value::Node(*known);
+        let nodes = &self.program.nodes;
+        let known = if nodes.len() <= FEW_NODES {
+            nodes
+                .iter()
+                .rposition(|known| known.op == node.op && known.guard == node.guard)
+                .map(|place| NodeId(place as u32))
+        } else {
+            self.indexed(&node)
+        };
+        Value::Node(
+            known.filter(|known| self.homes[known.index()] == home).unwrap_or_else(|| self.place(node, home)),
+        )
+    }
+
+    /// The latest node equal to this one, once those built since the last search have been indexed.
+    fn indexed(&mut self, node: &Node) -> Option<NodeId> {
+        for (place, built) in self.program.nodes.iter().enumerate().skip(self.indexed) {
+            if matches!(built.op, Op::Binary(..) | Op::Select(..) | Op::Read(..) | Op::Last(..)) {
+                self.shared.insert((built.op.clone(), built.guard), NodeId(place as u32));
+            }
         }
-        let id = self.place(node, home);
-        self.shared.insert(key, id);
-        Value::Node(id)
+        self.indexed = self.program.nodes.len();
+        self.shared.get(&(node.op.clone(), node.guard)).copied()
     }
 
     fn effect(&mut self, op: Op, guard: Value, fallible: bool) -> NodeId {
@@ -312,6 +385,7 @@ impl Builder {
         NodeId(self.homes.len() as u32 - 1)
     }
 
+    #[inline]
     fn place(&mut self, node: Node, home: usize) -> NodeId {
         let id = NodeId(self.homes.len() as u32);
         self.program.nodes.push(node);

@@ -28,12 +28,14 @@ pub struct Roller {
     hands_used: usize,
     dice_left: i64,
     story: Option<Vec<Event>>,
+    failed_at: Option<NodeId>,
 }
 
 impl Roller {
     /// Runs one trial. Afterwards [`Self::value`] reads its results.
     pub fn run(&mut self, program: &Program, inputs: &[i64], source: &mut impl Source) -> Result<()> {
         program.check_inputs(inputs)?;
+        self.failed_at = None;
         self.inputs.clear();
         self.inputs.extend(inputs);
         self.values.resize(program.nodes.len(), 0);
@@ -64,6 +66,11 @@ impl Roller {
         program.outputs.iter().map(|output| self.value(*output))
     }
 
+    /// The step at which the last trial failed, if it failed at one.
+    pub fn failed_at(&self) -> Option<NodeId> {
+        self.failed_at
+    }
+
     /// The dice of the last trial's throws outside any loop, in order.
     pub fn hands(&self) -> &[Hand] {
         &self.hands[..self.hands_used]
@@ -75,7 +82,8 @@ impl Roller {
             self.values[id.index()] = if self.value(node.guard) == 0 {
                 node.range.low
             } else {
-                self.step(program, id, node, source)?
+                self.step(program, id, node, source)
+                    .inspect_err(|_| self.failed_at = self.failed_at.or(Some(id)))?
             };
         }
         Ok(())

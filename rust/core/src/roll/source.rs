@@ -22,8 +22,9 @@ pub struct Random {
 }
 
 impl Random {
+    #[inline]
     pub fn new(seed: u64) -> Self {
-        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), faces: Vec::new() }
+        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), faces: Vec::with_capacity(16) }
     }
 }
 
