@@ -42,6 +42,17 @@ class RollData(TypedDict):
 class Roll:
     """One roll of dice notation. `str()` narrates it."""
 
+    def __new__(
+        cls,
+        text: str,
+        faces: Sequence[int],
+        seed: int | None,
+        dialect: str | None,
+        variables: Variables | None,
+        explode_depth: int | None,
+    ) -> Roll:
+        """Restores a pickled roll."""
+
     @property
     def total(self) -> int: ...
     @property

@@ -144,7 +144,16 @@ impl Parser<'_> {
         };
         let count = count.map_or(Amount::Usual, Amount::Number);
         let mut term = Term { count, die: Die::Numbered(Amount::Usual), modifiers: Vec::new() };
+        self.stepped = None;
         let tally = self.modifiers(start, &mut term, true)?;
+        if let Some(span) = self.stepped.take()
+            && members.iter().any(|member| self.tree.may_be_fractional(*member, &[]))
+        {
+            return Err(mistake(
+                span,
+                "`<` and `>` select among whole totals only; round them with `floor`, or write `<=` or `>=`",
+            ));
+        }
         let pooled = members.len() == 1 && (tally.is_some() || !term.modifiers.is_empty());
         Ok(Group { members, modifiers: term.modifiers, tally, pooled })
     }

@@ -1,6 +1,7 @@
-//! What can be told about a dice term from its text alone, which decides whether a spelling is in doubt.
+//! What can be told about dice and totals from their text alone, which decides whether a spelling is in doubt.
 
-use super::syntax::{Amount, Expression, Id, Syntax, known_die};
+use super::compiled::Fraction;
+use super::syntax::{Amount, Expression, Function, Group, Id, Operator, Syntax, known_die};
 use crate::program::{Comparison, Explosion, Modifier, Range, Selector, Term};
 
 impl Term<Amount> {
@@ -75,4 +76,23 @@ pub(super) fn could_mean_counting(tree: &Expression, left: Id, number: Option<i6
     let Syntax::Dice(term, None) = tree.unlabelled(left) else { return false };
     let shown = |value| term.could_match(Selector { comparison: Comparison::Equal, value });
     term.may_keep_several() && number.is_none_or(shown)
+}
+
+impl Expression {
+    /// A variable whose value is not in `values` may be anything.
+    pub(super) fn may_be_fractional(&self, id: Id, values: &[Fraction]) -> bool {
+        let any = |ids: &[Id]| ids.iter().any(|id| self.may_be_fractional(*id, values));
+        match self.syntax(self.bare(id)) {
+            Syntax::Decimal { .. } => true,
+            Syntax::Variable(place) => values.get(*place).is_none_or(|value| value.denominator != 1),
+            Syntax::Negated(inner) => any(&[*inner]),
+            Syntax::Chain(first, rest) => {
+                any(&[*first])
+                    || rest.iter().any(|(operator, next)| *operator == Operator::Divide || any(&[*next]))
+            }
+            Syntax::Group(Group { members, .. })
+            | Syntax::Call(Function::Abs | Function::Min | Function::Max, members) => any(members),
+            _ => false,
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::Dialect;
 use super::doubts::count_or_total;
 use super::outlook::could_mean_counting;
 use super::scanner::{END, Scanner, mistake, too_large};
-use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Syntax};
+use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Span, Syntax};
 use crate::{Error, Limits, Result};
 
 pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Expression> {
@@ -16,7 +16,7 @@ pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Exp
         return Err(Error::limit(message).at(limits.text..limits.text + 1));
     }
     let tree = Expression::with_capacity(8);
-    let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0 };
+    let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0, stepped: None };
     parser.comparison()?;
     let Parser { scanner, tree, .. } = &mut parser;
     match scanner.peek() {
@@ -37,6 +37,8 @@ pub(super) struct Parser<'a> {
     pub dialect: Option<Dialect>,
     pub limits: Limits,
     depth: usize,
+    /// The last `<` or `>` selector that was made inclusive, which is the same only for whole numbers.
+    pub stepped: Option<Span>,
 }
 
 impl Parser<'_> {

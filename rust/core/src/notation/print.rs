@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::compiled::{Fraction, Scene};
 use super::marks::Style;
 use super::outlook::could_mean_counting;
-use super::syntax::{Amount, Expression, Function, Group, Id, Operator, Relation, Syntax};
+use super::syntax::{Amount, Expression, Group, Id, Relation, Syntax};
 use crate::program::{Modifier, Selector, Term};
 
 #[inline]
@@ -67,28 +67,12 @@ impl<'a> Printer<'a> {
     }
 
     pub fn canonical(mut self) -> String {
-        let truncated = self.tree.truncates && self.may_be_fractional(self.tree.root());
+        let truncated = self.tree.truncates && self.tree.may_be_fractional(self.tree.root(), self.values);
         self.wrapped(truncated.then_some("trunc("), self.tree.root());
         if let Some(comment) = self.tree.comment() {
             self.out.extend([" # ", comment]);
         }
         self.out
-    }
-
-    fn may_be_fractional(&self, id: Id) -> bool {
-        let any = |ids: &[Id]| ids.iter().any(|id| self.may_be_fractional(*id));
-        match self.tree.syntax(self.tree.bare(id)) {
-            Syntax::Decimal { .. } => true,
-            Syntax::Variable(place) => self.values.get(*place).is_none_or(|value| value.denominator != 1),
-            Syntax::Negated(inner) => any(&[*inner]),
-            Syntax::Chain(first, rest) => {
-                any(&[*first])
-                    || rest.iter().any(|(operator, next)| *operator == Operator::Divide || any(&[*next]))
-            }
-            Syntax::Group(Group { members, .. })
-            | Syntax::Call(Function::Abs | Function::Min | Function::Max, members) => any(members),
-            _ => false,
-        }
     }
 
     pub fn wrapped(&mut self, opening: Option<&str>, id: Id) {
@@ -97,18 +81,20 @@ impl<'a> Printer<'a> {
         self.out.extend(opening.map(|_| ')'));
     }
 
-    /// Narration is spaced for reading, and is escaped.
+    /// Narration is spaced for reading.
     fn sign(&mut self, sign: &str) {
-        match &self.scene {
-            None => self.out.push_str(sign),
-            Some(scene) => {
-                self.out.push(' ');
-                match (scene.style, sign) {
-                    (Style::Markdown, "*") | (Style::Html, _) => scene.style.push_text(&mut self.out, sign),
-                    _ => self.out.push_str(sign),
-                }
-                self.out.push(' ');
-            }
+        let space = self.scene.is_some().then_some(' ');
+        self.out.extend(space);
+        self.push_sign(sign);
+        self.out.extend(space);
+    }
+
+    #[inline]
+    pub fn push_sign(&mut self, sign: &str) {
+        match self.scene.as_ref().map(|scene| scene.style) {
+            Some(Style::Html) => self.text(sign),
+            Some(Style::Markdown) if sign == "*" => self.text(sign),
+            _ => self.out.push_str(sign),
         }
     }
 

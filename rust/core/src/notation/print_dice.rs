@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use super::marks::Style;
 use super::print::{Printer, push_number};
 use super::syntax::{Amount, FATE, Syntax, Tally};
 use crate::program::{Comparison, Die, End, Explosion, Modifier, Pool, Selector, Term};
@@ -116,20 +115,19 @@ impl Printer<'_> {
     /// Parentheses say that a selector which matches no face is meant, and keep `!=` from being spelt.
     fn selector(&mut self, selector: Selector<Amount>, seen: Seen) {
         let number = selector.value.number();
-        let (negative, after_bang) = (number.is_some_and(i64::is_negative), self.out.ends_with('!'));
-        let html = self.scene.as_ref().is_some_and(|scene| scene.style == Style::Html);
-        self.out.push_str(match selector.comparison {
-            Comparison::Equal if negative && !after_bang || self.out.ends_with(['y', 't']) => "=",
-            Comparison::Equal => "",
-            Comparison::AtMost if html => "&lt;=",
-            Comparison::AtLeast if html => "&gt;=",
-            Comparison::AtMost => "<=",
-            Comparison::AtLeast => ">=",
-        });
         let unmatched = number.zip(seen).is_some_and(|(number, (term, applied))| {
             !term.could_match_after(applied, selector.map(|_| number))
         });
+        let negative = selector.comparison == Comparison::Equal && number.is_some_and(i64::is_negative);
         let bracketed = unmatched || negative && self.out.ends_with('!');
+        // A bare number after these would look like a count of dice.
+        let by_face = self.out.ends_with("only") || self.out.ends_with("omit");
+        self.push_sign(match selector.comparison {
+            Comparison::Equal if by_face || negative && !bracketed => "=",
+            Comparison::Equal => "",
+            Comparison::AtMost => "<=",
+            Comparison::AtLeast => ">=",
+        });
         self.out.extend(bracketed.then_some('('));
         self.amount(selector.value);
         self.out.extend(bracketed.then_some(')'));

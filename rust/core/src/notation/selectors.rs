@@ -33,6 +33,7 @@ impl Parser<'_> {
     }
 
     fn stepped(&mut self, start: usize, value: Amount, step: i64) -> Result<Amount> {
+        self.stepped = Some(start..self.scanner.end);
         if let Amount::Computed(inner) = value {
             let operator = if step < 0 { Operator::Subtract } else { Operator::Add };
             let one = self.node(start, Syntax::Number(1));
