@@ -1,0 +1,107 @@
+"""Turns a batch's integer slots into one array for each output, and arrays into dataframes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy
+from numpy.typing import NDArray
+
+from rollwright import _core
+from rollwright._plan import Output
+from rollwright._trials.checks import SURELY_FITS, memory_for
+from rollwright._trials.named import NamedArray
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+Array: TypeAlias = NDArray[Any] | NamedArray
+Dtype: TypeAlias = Literal["bool", "uint8", "int32", "int64"]
+
+_BYTES = {"bool": 1, "uint8": 1, "int32": 4, "int64": 8}
+_DECODING_BYTES = 32
+
+
+def integer_dtype(low: int, high: int) -> Dtype:
+    return "int32" if low >= -(2**31) and high < 2**31 else "int64"
+
+
+def drawn(batch: _core.Batch, seed: int, outputs: Sequence[Output], threads: int | None) -> list[Array]:
+    ranges = batch.ranges
+    slots: list[int] = []
+    dtypes: list[Dtype] = []
+    for output in outputs:
+        slots += output.slots
+        if output.kind == "flag":
+            dtypes.append("bool")
+        elif output.kind == "named" and len(output.slots) == 1 and ranges[output.slots[0]][1] < 256:
+            dtypes.append("uint8")
+        else:
+            dtypes += [integer_dtype(*ranges[slot]) for slot in output.slots]
+    if batch.trials * len(slots) * _DECODING_BYTES < SURELY_FITS:
+        return _decoded(outputs, batch.sample(seed, slots, dtypes, threads))
+    each = sum(map(_BYTES.__getitem__, dtypes)) + _DECODING_BYTES * (len(slots) - len(outputs))
+    with memory_for(batch.trials * each, f"{batch.trials:,} samples", "`simulate` keeps only tallies"):
+        return _decoded(outputs, batch.sample(seed, slots, dtypes, threads))
+
+
+def _decoded(outputs: Sequence[Output], columns: list[NDArray[Any]]) -> list[Array]:
+    arrays: list[Array] = []
+    place = 0
+    for output in outputs:
+        size = len(output.slots)
+        if output.kind == "fraction":
+            arrays.append(columns[place] / columns[place + 1])
+        elif output.kind != "named":
+            arrays.append(columns[place])
+        elif size == 1:
+            arrays.append(NamedArray(columns[place], output.names))
+        else:
+            arrays.append(_with_gaps_filled(output, columns[place : place + size]))
+        place += size
+    return arrays
+
+
+def _with_gaps_filled(output: Output, columns: Sequence[NDArray[Any]]) -> NamedArray:
+    groups, firsts = distinct_rows(columns)
+    rows = zip(*(column[firsts].tolist() for column in columns), strict=True)
+    return named(groups, [str(output.decode(row)) for row in rows])
+
+
+def named(codes: NDArray[Any], names: Sequence[str]) -> NamedArray:
+    """Like the constructor, where several codes may have one name."""
+    places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    recoded = numpy.array([places[name] for name in names], "uint8" if len(places) <= 256 else "int32")
+    return NamedArray(recoded[codes], list(places))
+
+
+def distinct_rows(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[numpy.intp], NDArray[numpy.intp]]:
+    """Numbers the distinct rows in rising order. Gives each row's number, and the first row with each."""
+    order = numpy.lexsort(columns[::-1])
+    is_new = numpy.zeros(len(order), bool)
+    is_new[:1] = True
+    for column in columns:
+        ordered = column[order]
+        is_new[1:] |= ordered[1:] != ordered[:-1]
+    numbers = numpy.empty(len(order), numpy.intp)
+    numbers[order] = numpy.cumsum(is_new) - 1
+    return numbers, order[is_new]
+
+
+def pandas_frame(columns: Mapping[str, Any]) -> pandas.DataFrame:
+    import pandas
+
+    return pandas.DataFrame(
+        {name: each.to_pandas() if isinstance(each, NamedArray) else each for name, each in columns.items()}
+    )
+
+
+def polars_frame(columns: Mapping[str, Any]) -> polars.DataFrame:
+    import polars
+
+    return polars.DataFrame(
+        {name: each.to_polars() if isinstance(each, NamedArray) else each for name, each in columns.items()},
+        strict=False,
+    )
