@@ -1,0 +1,6 @@
+"""Ready-made scenarios: duels, battles, and bound actions in sequence or repeated."""
+
+from rollwright._fights.fight import battle, duel
+from rollwright._fights.turns import Turn
+
+__all__ = ["Turn", "battle", "duel"]

@@ -1,0 +1,96 @@
+"""Settles who goes when, from each fighter's `turn_order`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from typing import TypeAlias
+
+from rollwright._characters.character import Character
+from rollwright._fights.chosen import Choice
+from rollwright._rules import logic
+from rollwright._rules.flow import Variable, repeat, when
+from rollwright._rules.logic import any_of, choose, not_
+from rollwright._rules.roller import Roller
+from rollwright._rules.trace import rule_error
+
+Key: TypeAlias = tuple[int, ...]
+
+MOST_UNROLLED = 12
+_MOST_REROLLS = 1000
+
+
+def for_each_place(count: int, step: Callable[[int], None]) -> None:
+    """A few places are written out, so that a known order folds away. Many share a loop, to stay small."""
+    if count <= MOST_UNROLLED:
+        for place in range(count):
+            step(place)
+    else:
+        with repeat(count) as loop:
+            step(loop.round - 1)
+
+
+def seats_of(roll: Roller, fighters: Sequence[Character]) -> list[int]:
+    """Each fighter's place in a round, from 0. Ties that are not rerolled go to the one listed first."""
+    ranks = [0] * len(fighters)
+    if any(fighter.rerolls_tied_order for fighter in fighters):
+        ranks, keys = _rolled_off(roll, fighters), [()] * len(fighters)
+    else:
+        keys = _padded([_key(roll, fighter) for fighter in fighters])
+    return _ranked(
+        [(-rank, *key, -place) for place, (rank, key) in enumerate(zip(ranks, keys, strict=True))]
+    )[0]
+
+
+def _rolled_off(roll: Roller, fighters: Sequence[Character]) -> list[int]:
+    """How many are ahead of each, once those who tie have taken their order again among themselves."""
+    ranks, tied = [Variable(0) for _ in fighters], [Variable(True) for _ in fighters]
+    with repeat(give_up_after=_MOST_REROLLS) as loop:
+        keys = []
+        for fighter, is_tied in zip(fighters, tied, strict=True):
+            # Of two fighters, both are tied for as long as the loop runs.
+            rolls = is_tied.value if len(fighters) > 2 else True
+            with when(rolls):
+                key = _key(roll, fighter)
+            keys.append(choose(rolls, key, (0,) * len(key)))
+        standings = [(-rank.value, *key) for rank, key in zip(ranks, _padded(keys), strict=True)]
+        ahead, level = _ranked(standings) if len(fighters) > 2 else _ranked(_padded(keys))
+        for rank, is_tied, before, beside in zip(ranks, tied, ahead, level, strict=True):
+            rank.value, is_tied.value = before, beside > 1
+        loop.until(not_(any_of(is_tied.value for is_tied in tied)))
+    return [rank.value for rank in ranks]
+
+
+def _key(roll: Roller, fighter: Character) -> Key:
+    key = fighter.turn_order(roll)
+    if not isinstance(key, tuple):
+        raise rule_error(f"{fighter.__class__.__name__}.turn_order must return a tuple of numbers")
+    return key
+
+
+def _padded(keys: Sequence[Key]) -> Sequence[Key]:
+    return list(zip(*zip_longest(*keys, fillvalue=0), strict=True)) or keys
+
+
+def _ranked(keys: Sequence[Key]) -> tuple[list[int], list[int]]:
+    """For each key, how many are greater, and how many are equal, itself included."""
+    ahead, level = [Variable(0) for _ in keys], [Variable(0) for _ in keys]
+
+    def count(place: int) -> None:
+        places = range(len(keys))
+        rival = Choice(places, [place == each for each in places]).select(keys)
+        for key, before, beside in zip(keys, ahead, level, strict=True):
+            greater, equal = _compared(rival, key)
+            before.value = logic.min(before.value + greater, len(keys))
+            beside.value = logic.min(beside.value + equal, len(keys))
+
+    for_each_place(len(keys), count)
+    return [each.value for each in ahead], [each.value for each in level]
+
+
+def _compared(left: Key, right: Key) -> tuple[bool, bool]:
+    """`left > right` and `left == right`."""
+    greater, equal = False, True
+    for mine, theirs in zip(left, right, strict=True):
+        greater, equal = greater | (equal & (mine > theirs)), equal & (mine == theirs)
+    return greater, equal
