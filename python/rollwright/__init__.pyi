@@ -54,8 +54,8 @@ from ._files import load as load, load_roster as load_roster, save as save
 from ._names import match_name as match_name
 from ._odds import Distribution as Distribution, Odds as Odds, odds as odds
 from ._plugins.assembly import replaces as replaces
-from ._plugins.discovery import ruleset as ruleset, rulesets as rulesets
-from ._plugins.hooks import Members as Members, hookimpl as hookimpl
+from ._plugins.discovery import installed_plugins as installed_plugins, ruleset as ruleset, rulesets as rulesets
+from ._plugins.hooks import API_VERSION as API_VERSION, Members as Members, hookimpl as hookimpl
 from ._plugins.ruleset import Example as Example, Ruleset as Ruleset, Ruling as Ruling
 from ._rules.flow import (
     Loop as Loop,

@@ -28,6 +28,9 @@ class UsageError(RollwrightError, ValueError):
 class UnknownNameError(UsageError, KeyError):
     """A name that matches nothing. The message suggests the nearest."""
 
+    given: object = None
+    choices: tuple[str, ...] = ()
+
     # KeyError would put the whole message in quotes.
     __str__ = Exception.__str__
 

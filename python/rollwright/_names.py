@@ -42,4 +42,6 @@ def unknown_name(text: object, names: Iterable[str], what: str) -> UnknownNameEr
         hint = "; choose from " + ", ".join(listed[:_MOST_LISTED] + ["…"] * (len(listed) > _MOST_LISTED))
     else:
         hint = "; there are none"
-    return UnknownNameError(f"unknown {what} {text!r}{hint}")
+    error = UnknownNameError(f"unknown {what} {text!r:.100}{hint}")
+    error.given, error.choices = text, tuple(known.values())
+    return error

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError
 
 from rollwright._characters.actions import action
 from rollwright._characters.explain import Explanation, explain
@@ -23,9 +23,13 @@ from rollwright._errors import CharacterError, LimitError, RefusedError, Unknown
 from rollwright._names import fold_name, match_name, resolve_name
 from rollwright._rules.roller import Roller
 
+C = TypeVar("C", bound="Character")
+
 
 class Settings(Record):
     """The base of a ruleset's settings. Rules read them as plain values, from `self.settings`."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 class Character(Record):
@@ -87,7 +91,7 @@ class Character(Record):
             traced, inputs = sheet_program(self)
             trial = traced.program.roll(inputs, None, ())[0]
         except (LimitError, RefusedError, UnknownNameError) as error:
-            raise CharacterError(str(error)) from None
+            raise CharacterError(str(error)) from error
         sheet: dict[Any, Any] = dict(zip(traced.first_slots, trial, strict=False))
         for name, output in traced.decoded:
             sheet[name] = output.read(trial)
@@ -131,18 +135,16 @@ class Character(Record):
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with these fields changed. A full pool stays full; any other is clamped."""
-        book, changes = self.__rulebook__, self._respelt(changes)
-        fields = {**self.__dict__, **changes}
-        untouched = book.pools.keys() - changes.keys()
+        return self._remade(type(self), self._respelt(changes))
+
+    def _remade(self, kind: type[C], changes: Mapping[str, Any]) -> C:
+        fields, pools = {**self.__dict__, **changes}, self.__rulebook__.pools
+        untouched = pools.keys() - changes.keys()
         for name in untouched:
-            maximum = book.pools[name].maximum
-            if (
-                book.pools[name].starts is None
-                and isinstance(maximum, str)
-                and fields[name] + 1 > max(getattr(self, maximum), 0)
-            ):
+            maximum = pools[name].maximum
+            if pools[name].starts is None and isinstance(maximum, str) and fields[name] + 1 > getattr(self, maximum):
                 del fields[name]
-        copy = type(self).__new__(type(self))
+        copy = kind.__new__(kind)
         copy._build(fields, untouched)
         return copy
 

@@ -31,6 +31,7 @@ class Compiled(NamedTuple):
     outputs: dict[str, Output]
     declared: tuple[str, ...]
     writes: dict[Path, Output]
+    refusals: list[list[str]]
 
 
 def roles_in(signature: Signature, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -71,7 +72,7 @@ def compile_call(
         } | outputs
         for name in including.splitlines():
             outputs[name] = layout.add(_state_named(name, roles, list(outputs)))
-    compiled = Compiled(layout.finish(), reads.inputs, outputs, declared, writes)
+    compiled = Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
     return compiled, reads.remember(shapes, compiled)
 
 

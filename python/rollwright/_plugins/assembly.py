@@ -17,6 +17,7 @@ from rollwright._errors import PluginError
 from rollwright._names import unknown_name
 from rollwright._plugins import hooks
 from rollwright._plugins.hooks import Members, hookimpl
+from rollwright._rules.trace import described
 
 C = TypeVar("C", bound=Character)
 M = TypeVar("M")
@@ -85,7 +86,11 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
         if plugin != own and name in owners and not (replacing and owners[name] == own):
             advice = "; mark it with rw.replaces(...) to replace it" if owners[name] == own else ""
             raise PluginError(f"the plugins {owners[name]!r} and {plugin!r} both define {name}{advice}")
+        if replacing and _hook_for(member) != _hook_for(members.get(name)):
+            raise PluginError(f"the plugin {plugin!r} replaces {name} with a different kind of thing")
         members[name], owners[name] = member, plugin
+    for plugin in ruleset.plugins.keys() - owners.values():
+        raise PluginError(f"the plugin {plugin!r} has nothing for the ruleset {ruleset.name!r}")
     namespace = {
         "__module__": base.__module__,
         "__doc__": base.__doc__,
@@ -99,6 +104,15 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
     return character
 
 
+def _hook_for(member: object) -> str | None:
+    return next((hook for hook, kinds in _KINDS.items() if isinstance(member, kinds)), None)
+
+
+def changes(name: str, plugin: object, ruleset: object) -> bool:
+    """Whether a plugin has anything for this ruleset."""
+    return any(_registered(new_manager({name: plugin}), ruleset))
+
+
 def _registered(manager: pluggy.PluginManager, ruleset: object) -> Iterator[tuple[str, str, Member, bool]]:
     """Each plugin is called alone, so that an error can name it."""
     for hook, kinds in _KINDS.items():
@@ -107,7 +121,7 @@ def _registered(manager: pluggy.PluginManager, ruleset: object) -> Iterator[tupl
             try:
                 offered = call(ruleset=ruleset)
             except Exception as error:
-                raise PluginError(f"the plugin {name!r} failed in {hook}: {error!r}") from error
+                raise PluginError(f"the plugin {name!r} failed in {hook}: {described(error)}") from error
             for members in offered:
                 for key, given in (
                     members.items() if isinstance(members, Mapping) else ((None, each) for each in members)

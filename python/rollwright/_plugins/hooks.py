@@ -7,6 +7,9 @@ from typing import Any, TypeAlias
 
 import pluggy
 
+API_VERSION = 1
+"""A plugin may set `ROLLWRIGHT_API` to the version that it was written for."""
+
 hookspec = pluggy.HookspecMarker("rollwright")
 hookimpl = pluggy.HookimplMarker("rollwright")
 

@@ -110,6 +110,10 @@ class Ruleset(Generic[C]):
             found = _classes.setdefault(self._identity, made)
         return found
 
+    def adopt(self, character: Character) -> C:
+        """The same character under these settings and house rules, to compare before and after."""
+        return character._remade(self.character, {})
+
     def generate(self, seed: Any = None, **fields: Any) -> C:
         """A random character that breaks no creation rule. `fields` are fixed instead of drawn."""
         random, problems = Random(_core.resolve_seed(seed)), []
@@ -119,7 +123,7 @@ class Ruleset(Generic[C]):
                 character = self.character(**{**self.character.random_fields(random), **fixed})
             except CharacterError as error:
                 problems = error.problems
-                if any(
+                if error.__cause__ or any(
                     problem.startswith((*(f"{name}:" for name in fixed), "unknown field"))
                     for problem in problems
                 ):

@@ -64,7 +64,9 @@ def require(condition: object, message: str) -> None:
         return
     fails = operand(trace, not_(condition))
     if trace.problems is None:
-        trace.builder.refuse(fails, *split_message(trace, message))
+        parts, values = split_message(trace, message)
+        trace.refusals.append(parts)
+        trace.builder.refuse(fails, parts, values)
     elif (applies := trace.builder.binary("min", trace.guard, fails)) != 0:
         trace.problems.append(Problem(applies, *split_message(trace, message)))
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import re
+import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from pathlib import Path
-from types import CodeType
+from types import CodeType, FrameType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from rollwright import _core
-from rollwright._errors import RuleError
+from rollwright._errors import RollwrightError, RuleError
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
 Conditions: TypeAlias = "frozenset[Operand]"
 
-_PACKAGE = Path(__file__).parents[1]
+_NOT_AUTHORS = {"rollwright", "pluggy", "pydantic", *sys.stdlib_module_names}
+_LOCATION = re.compile(r"\S:\d+: ")
 _current: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
 
@@ -58,6 +60,8 @@ class Trace:
         self.codes: dict[str, int] = {}
         self.calls = 0
         """How many rules are now running inside one another."""
+        self.refusals: list[list[str]] = []
+        """The messages of the refusals that the rule makes on purpose, around their gaps."""
         self.problems: list[Problem] | None = None
         self.undo: list[Callable[[], None]] | None = None
         """Set during a dry run, whose writes are taken back."""
@@ -134,9 +138,26 @@ def current_trace(feature: str) -> Trace:
 
 def rule_error(message: str) -> RuleError:
     """An error that points at the line of the rule's author."""
-    for frame, line in traceback.walk_stack(None):
-        file = frame.f_code.co_filename
-        library = frame.f_globals.get("__name__", "").split(".")[0] in {"contextlib", "pydantic", "abc"}
-        if not library and _PACKAGE not in Path(file).parents:
-            return RuleError(f"{file}:{line}: {message}")
-    return RuleError(message)
+    return RuleError(located(message))
+
+
+def located(message: str) -> str:
+    return _first_authors_line(traceback.walk_stack(sys._getframe())) + message
+
+
+def described(error: BaseException, source: Callable[..., object] | None = None) -> str:
+    """An error in a plugin's code, starting with the author's line that raised it, or else `source`'s."""
+    message = str(error) if isinstance(error, RollwrightError) else f"{type(error).__name__}: {error}"
+    if _LOCATION.search(message):
+        return message
+    frames = list(traceback.walk_tb((error.__cause__ or error).__traceback__))
+    code = getattr(source, "__code__", None)
+    definition = f"{code.co_filename}:{code.co_firstlineno}: " if code else ""
+    return (_first_authors_line(reversed(frames)) or definition) + message
+
+
+def _first_authors_line(frames: Iterable[tuple[FrameType, int]]) -> str:
+    for frame, line in frames:
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_AUTHORS:
+            return f"{frame.f_code.co_filename}:{line}: "
+    return ""

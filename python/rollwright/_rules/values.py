@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from rollwright import _core
 from rollwright._errors import UsageError
 from rollwright._names import match_name
-from rollwright._rules.trace import Conditions, Trace, rule_error
+from rollwright._rules.trace import Conditions, Trace, located, rule_error
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
 PLACEHOLDER = re.compile(r"\(@_(\d+)\)")
 _COMPARISONS = {"eq", "ne", "lt", "le"}
+_DIVISIONS = {"truediv", "floordiv", "mod"}
 
 
 class Value:
@@ -229,6 +230,9 @@ def is_whole(value: object) -> bool:
 
 
 def arithmetic(trace: Trace, name: str, left: object, right: object) -> Any:
+    if name in _DIVISIONS and (by_zero := trace.builder.binary("eq", operand(trace, right), 0)) != 0:
+        # The core would refuse too, but cannot say where.
+        trace.builder.refuse(by_zero, [located("division by zero")], [])
     term = trace.builder.binary(name, operand(trace, left), operand(trace, right))
     return flag(trace, term) if name in _COMPARISONS else number(trace, term)
 
