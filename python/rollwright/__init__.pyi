@@ -10,7 +10,9 @@ from ._characters.character import Character as Character, Settings as Settings
 from ._characters.explain import AppliedModifier as AppliedModifier, Explanation as Explanation
 from ._characters.fields import (
     Amount as Amount,
+    DiceText as DiceText,
     choice as choice,
+    keyed_by as keyed_by,
     one_of as one_of,
     pool as pool,
     stat as stat,
@@ -49,12 +51,22 @@ from ._errors import (
     UnknownNameError as UnknownNameError,
     UsageError as UsageError,
 )
-from ._fights import battle as battle, duel as duel, repeat_until as repeat_until, sequence as sequence
+from ._fights import (
+    Turn as Turn,
+    battle as battle,
+    duel as duel,
+    repeat_until as repeat_until,
+    sequence as sequence,
+)
 from ._files import load as load, load_roster as load_roster, save as save
-from ._names import match_name as match_name
+from ._names import fold_name as fold_name, match_name as match_name
 from ._odds import Distribution as Distribution, Odds as Odds, odds as odds
 from ._plugins.assembly import replaces as replaces
-from ._plugins.discovery import installed_plugins as installed_plugins, ruleset as ruleset, rulesets as rulesets
+from ._plugins.discovery import (
+    installed_plugins as installed_plugins,
+    ruleset as ruleset,
+    rulesets as rulesets,
+)
 from ._plugins.hooks import API_VERSION as API_VERSION, Members as Members, hookimpl as hookimpl
 from ._plugins.ruleset import Example as Example, Ruleset as Ruleset, Ruling as Ruling
 from ._rules.flow import (
@@ -86,6 +98,7 @@ from ._studies import (
 )
 from ._trials import (
     Comparison as Comparison,
+    Estimate as Estimate,
     NamedArray as NamedArray,
     Samples as Samples,
     Summaries as Summaries,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import mypy.api
 import pytest
+
+import rollwright as rw
 from games.bands import Drifter
 from games.brawl import Knight, rout
 from games.highest_die import Burglar
-
-import rollwright as rw
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,7 +44,9 @@ def test_highest_die_matches_brute_force(size):
     assert dict(rw.odds(Burglar(prowl=size).attempt())["result"]) == expected
 
 
-@pytest.mark.parametrize("verb", [rw.roll, rw.odds, partial(rw.sample, trials=9), partial(rw.simulate, trials=9)])
+@pytest.mark.parametrize(
+    "verb", [rw.roll, rw.odds, partial(rw.sample, trials=9), partial(rw.simulate, trials=9)]
+)
 def test_every_verb_raises_a_refusal(verb):
     push = Burglar(grit=1).attempt(push=True)
     with pytest.raises(rw.RefusedError, match="takes 2 grit, and 1 is left"):

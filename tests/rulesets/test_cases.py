@@ -8,7 +8,9 @@ import pytest
 
 import rollwright as rw
 
-CASE_FILES = [path for path in sorted(Path(__file__).parents[1].glob("cases/*.jsonl")) if path.stem != "notation"]
+CASE_FILES = [
+    path for path in sorted(Path(__file__).parents[1].glob("cases/*.jsonl")) if path.stem != "notation"
+]
 
 
 def cases_with(key):
@@ -33,7 +35,9 @@ def bound_action(case):
         "target": lambda fields: build(case, fields),
         "helpers": lambda listed: [build(case, fields) for fields in listed],
     }
-    arguments = {name: people[name](given) if name in people else given for name, given in case["args"].items()}
+    arguments = {
+        name: people[name](given) if name in people else given for name, given in case["args"].items()
+    }
     return getattr(build(case), case["action"])(**arguments)
 
 

@@ -21,7 +21,10 @@ def disagreements(bound: Bound[Any]) -> Iterator[str]:
     exact, tallies = odds(bound, exact=False), simulate(bound, _TRIALS, seed=1)
     rolls = [_core.roll(bound, seed=seed) for seed in range(_ROLLS)]
     for name in bound.plan().outputs:
-        drawn = {"single rolls": Counter(rolled[name] for rolled in rolls), "simulation": tallies[name].counts}
+        drawn = {
+            "single rolls": Counter(rolled[name] for rolled in rolls),
+            "simulation": tallies[name].counts,
+        }
         for engine, counts in drawn.items():
             if misfit := _misfit(counts, exact[name]):
                 yield f"{engine} and exact odds disagree on {name}: {misfit}"

@@ -41,7 +41,11 @@ class Report:
     examples: int = 0
 
     def __str__(self) -> str:
-        verdict = f"{len(self.problems)} problem{'s' * (len(self.problems) > 1)}" if self.problems else "no problems"
+        verdict = (
+            f"{len(self.problems)} problem{'s' * (len(self.problems) > 1)}"
+            if self.problems
+            else "no problems"
+        )
         tried = f"characters: {self.characters}, calls: {self.calls}, worked examples: {self.examples}"
         lines = [*(f"- {problem}" for problem in self.problems), *(f"note: {note}" for note in self.notes)]
         return "\n".join([f"{self.name}: {verdict} ({tried})", *lines])
@@ -70,7 +74,9 @@ def _games_of(given: object) -> list[Ruleset[Any]]:
     if isinstance(given, Ruleset):
         return [given]
     try:
-        name, plugin = _from_project(given) if isinstance(given, Path) and given.is_dir() else named_plugin(given)
+        name, plugin = (
+            _from_project(given) if isinstance(given, Path) and given.is_dir() else named_plugin(given)
+        )
     except UnknownNameError:
         if not (Path(str(given)) / "pyproject.toml").is_file():
             raise
@@ -90,7 +96,9 @@ def _from_project(folder: Path) -> tuple[str, object]:
         project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
         name, module = next(iter(project["entry-points"]["rollwright"].items()))
     except (OSError, ValueError, KeyError, StopIteration):
-        raise PluginError(f"{folder / 'pyproject.toml'} has no entry point in the group 'rollwright'") from None
+        raise PluginError(
+            f"{folder / 'pyproject.toml'} has no entry point in the group 'rollwright'"
+        ) from None
     sys.path += [str(folder.resolve()), str(folder.resolve() / "src")]
     return name, imported(name, lambda: import_module(module))
 
@@ -128,8 +136,14 @@ class _Checker:
     def _replay(self, example: Example) -> None:
         self._report.examples += 1
         built: Any = example.build(self._game)
-        read = _core.roll(built, faces=example.faces).__getitem__ if isinstance(built, Bound) else built.value_of
-        if wrong := [f"{name} is {read(name)!r}, not {value!r}" for name, value in example.expect.items() if read(name) != value]:
+        read = (
+            _core.roll(built, faces=example.faces).__getitem__ if isinstance(built, Bound) else built.value_of
+        )
+        if wrong := [
+            f"{name} is {read(name)!r}, not {value!r}"
+            for name, value in example.expect.items()
+            if read(name) != value
+        ]:
             raise PluginError("; ".join(wrong))
 
     def _characters(self, start: Character) -> Iterator[tuple[str, Character]]:
@@ -147,10 +161,14 @@ class _Checker:
                 self._report.characters += 1
                 yield stats, character
 
-    def _try_action(self, action: Action[..., Any], pair: list[Character], characters: list[tuple[str, Character]]) -> None:
+    def _try_action(
+        self, action: Action[..., Any], pair: list[Character], characters: list[tuple[str, Character]]
+    ) -> None:
         calls = list(calls_of(action, *pair))
         if not calls and action.name not in vars(Character):
-            self._report.notes.append(f"found no arguments that {action.name} takes; annotate them, or add an example")
+            self._report.notes.append(
+                f"found no arguments that {action.name} takes; annotate them, or add an example"
+            )
         for arguments in calls:
             with self._watching(f"trying {action(pair[0], **arguments)}", action.function):
                 self._try_call(action(pair[0], **arguments), compare=True)
@@ -158,7 +176,9 @@ class _Checker:
         for stats, character in characters if calls else ():
             for place, arguments in enumerate(random.choices(calls, k=_CALLS_PER_STAT_LINE)):
                 with self._watching(f"trying {action.name} with {stats}", action.function):
-                    self._try_call(bound_with(action, character, arguments, as_target=place == 1), compare=False)
+                    self._try_call(
+                        bound_with(action, character, arguments, as_target=place == 1), compare=False
+                    )
 
     def _try_call(self, bound: Bound[Any], *, compare: bool) -> None:
         self._report.calls += 1
@@ -171,7 +191,10 @@ class _Checker:
                 simulate(bound, _TRIALS, seed=1)
             _ = _core.roll(bound, seed=1).after
         except RefusedError as error:
-            if any(re.fullmatch(r"-?\d+".join(map(re.escape, parts)), str(error)) for parts in bound.compiled.refusals):
+            if any(
+                re.fullmatch(r"-?\d+".join(map(re.escape, parts)), str(error))
+                for parts in bound.compiled.refusals
+            ):
                 return
             raise
         if found:

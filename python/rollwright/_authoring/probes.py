@@ -20,7 +20,12 @@ _MIXED_CHARACTERS = 20
 _MOST_CALLS = 64
 _ASK_FOR_NAMES = "anything"
 """Given as a text argument, it draws out the names that the rule would take."""
-_PLAIN_EXAMPLES: dict[type, list[Any]] = {bool: [False, True], int: [1, 5], float: [1, 5], str: [_ASK_FOR_NAMES]}
+_PLAIN_EXAMPLES: dict[type, list[Any]] = {
+    bool: [False, True],
+    int: [1, 5],
+    float: [1, 5],
+    str: [_ASK_FOR_NAMES],
+}
 
 
 def _values_of(stat: Stat) -> Sequence[int]:
@@ -52,7 +57,9 @@ def calls_of(action: Action[..., Any], actor: Character, other: Character) -> It
             flags[name] = not parameter.default
         elif parameter.default is None:
             options[name] = [None, *_examples_of(hints.get(name), name, other)[:1]]
-    pending = [dict(zip(options, each, strict=True)) for each in islice(product(*options.values()), _MOST_CALLS)]
+    pending = [
+        dict(zip(options, each, strict=True)) for each in islice(product(*options.values()), _MOST_CALLS)
+    ]
     for arguments in islice(pending, 4 * _MOST_CALLS):
         try:
             action(actor, **arguments)
@@ -61,7 +68,9 @@ def calls_of(action: Action[..., Any], actor: Character, other: Character) -> It
             if asking is None or error.given != _ASK_FOR_NAMES:
                 raise
             listed = isinstance(arguments[asking], list)
-            pending += [arguments | {asking: [name] if listed else name} for name in error.choices[:_MOST_CALLS]]
+            pending += [
+                arguments | {asking: [name] if listed else name} for name in error.choices[:_MOST_CALLS]
+            ]
         except (RefusedError, UsageError):
             continue
         else:
@@ -94,7 +103,9 @@ def _examples_of(hint: Any, name: str, other: Character) -> list[Any]:
     return []
 
 
-def bound_with(action: Action[..., Any], actor: Character, arguments: Mapping[str, Any], *, as_target: bool) -> Bound[Any]:
+def bound_with(
+    action: Action[..., Any], actor: Character, arguments: Mapping[str, Any], *, as_target: bool
+) -> Bound[Any]:
     """The call with `actor` in its own place, or in the place of each other character."""
     others = [name for name, value in arguments.items() if isinstance(value, Character)]
     if as_target and others:

@@ -17,7 +17,9 @@ _TEMPLATES = Path(__file__).parent / "template"
 def scaffold(name: str, folder: Path | str | None = None) -> list[Path]:
     """Writes the plugin for a ruleset called `name` into `folder`, which is `name` by default."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name):
-        raise UsageError(f"{name!r} cannot name a ruleset: start with a letter, then use letters, digits, - or _")
+        raise UsageError(
+            f"{name!r} cannot name a ruleset: start with a letter, then use letters, digits, - or _"
+        )
     if fold_name(name) in map(fold_name, entry_points(group="rollwright").names):
         raise UsageError(f"a plugin named {name!r} is already installed; choose another name")
     folder = Path(name if folder is None else folder)

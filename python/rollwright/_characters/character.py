@@ -142,13 +142,26 @@ class Character(Record):
         untouched = pools.keys() - changes.keys()
         for name in untouched:
             maximum = pools[name].maximum
-            if pools[name].starts is None and isinstance(maximum, str) and fields[name] + 1 > getattr(self, maximum):
+            if (
+                pools[name].starts is None
+                and isinstance(maximum, str)
+                and fields[name] + 1 > getattr(self, maximum)
+            ):
                 del fields[name]
         copy = kind.__new__(kind)
         copy._build(fields, untouched)
         return copy
 
     __replace__ = replace
+
+    @classmethod
+    def name_among(cls, spelling: str, names: Iterable[str], what: str = "stat") -> str:
+        """The one of `names` that `spelling` spells, in any letter case or spacing or as an abbreviation."""
+        own = {name: name for name in names}
+        abbreviations = {
+            short: name for short, name in cls.__rulebook__.field_spellings.items() if name in own
+        }
+        return resolve_name(spelling, own | abbreviations, what)
 
     def value_of(self, name: str) -> Any:
         """A stat, derived value or other field, by any spelling or abbreviation."""
@@ -160,9 +173,7 @@ class Character(Record):
 
     def base(self, name: str) -> int:
         """A stat as it is stored, without its modifiers."""
-        name = match_name(
-            resolve_name(name, self.__rulebook__.field_spellings, "stat"), self.__rulebook__.stats, "stat"
-        )
+        name = self.name_among(name, self.__rulebook__.stats)
         state = state_of(self)
         return cast(int, state.base(name) if state else self.__dict__[name])
 

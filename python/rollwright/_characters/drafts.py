@@ -85,11 +85,17 @@ class ModelHolder(Holder):
         self.model = type(read.content)
         self.draft = Draft(self)
 
+    def role(self) -> str:
+        """How narration finds the model: its path, or for one picked at run time, `place|path|path`."""
+        return path_name(self.read.path)
+
     def get(self, key: str) -> Any:
         if key in self.model.__pydantic_fields__:
             return super().get(key)
         if key in ("__dict__", "_sheet"):
-            raise MissingAttributeError(*rule_error("this works on real characters only, not inside a rule").args)
+            raise MissingAttributeError(
+                *rule_error("this works on real characters only, not inside a rule").args
+            )
         try:
             found = inspect.getattr_static(self.model, key)
         except AttributeError:
@@ -138,7 +144,7 @@ class Draft:
 
     def __str__(self) -> str:
         """Its role, which narration replaces with its name. So a name is no part of a rule's shape."""
-        return f"⟨{path_name(self._holder.read.path)}⟩"
+        return f"⟨{self._holder.role()}⟩"
 
     def __repr__(self) -> str:
         return f"<a draft of {path_name(self._holder.read.path)}>"

@@ -9,11 +9,24 @@ from typing import Annotated, Any, TypeAlias, cast
 
 from pydantic import BeforeValidator, Field
 
-from rollwright._names import resolve_name
+from rollwright._errors import CharacterError
+from rollwright._names import fold_name, resolve_name
+from rollwright._rules.roller import parse
 from rollwright._rules.trace import rule_error
 
 Amount: TypeAlias = Annotated[int, Field(ge=0)]
 """An argument or field that cannot be negative."""
+
+
+def _readable_dice(text: object) -> object:
+    text = str(text) if type(text) is int else text
+    if isinstance(text, str):
+        parse(text)
+    return text
+
+
+DiceText: TypeAlias = Annotated[str, BeforeValidator(_readable_dice)]
+"""A field that holds notation, such as a weapon's damage. It is checked when the character is made."""
 
 
 class Member:
@@ -125,8 +138,34 @@ def status(first: str, *others: str, doc: str | None = None) -> str:
 
 def one_of(names: Iterable[str] | Mapping[str, str], what: str) -> BeforeValidator:
     """For `Annotated[str, ...]`: matches one of `names` as people type it. A mapping adds spellings."""
-    spellings = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
+    spellings = _spellings(names)
     return BeforeValidator(lambda text: resolve_name(text, spellings, what))
+
+
+def keyed_by(names: Iterable[str] | Mapping[str, str] | None, what: str) -> BeforeValidator:
+    """For `Annotated[Mapping[str, ...], ...]`: like `one_of` for its keys, none of which may come twice.
+
+    With None for `names`, any key will do.
+    """
+    spellings = None if names is None else _spellings(names)
+
+    def respelt(given: object) -> object:
+        if not isinstance(given, Mapping):
+            return given
+        entries = {}
+        for key, value in given.items():
+            name = key if spellings is None else resolve_name(key, spellings, what)
+            identity = fold_name(str(name)) if spellings is None else name
+            if identity in entries:
+                raise CharacterError(f"the {what} {name!r} is given twice")
+            entries[identity] = name, value
+        return dict(entries.values())
+
+    return BeforeValidator(respelt)
+
+
+def _spellings(names: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
+    return dict(names) if isinstance(names, Mapping) else {name: name for name in names}
 
 
 def as_names(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -103,7 +103,7 @@ class ActionRoll(Mapping[str, Any]):
                     yield label, text, throws, total
                 throws = []
             else:
-                yield _ROLE.sub(lambda role: names.get(role[1]) or role[1], event)
+                yield _ROLE.sub(lambda role: _name_in(role[1], names), event)
 
     def _lines(self, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
         yield escape(self.title)
@@ -153,6 +153,13 @@ class ActionRoll(Mapping[str, Any]):
 
 def _escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_~|<>\[\]#&]", r"\\\g<0>", text)
+
+
+def _name_in(mention: str, names: Mapping[str, str]) -> str:
+    role, *candidates = mention.split("|")
+    role = candidates[int(role)] if candidates and role.isdecimal() else role
+    name = names.get(role)
+    return f"{name} ({role})" if name and list(names.values()).count(name) > 1 else name or role
 
 
 def _names_by_role(held: object, path: Path = ()) -> Iterator[tuple[str, str]]:

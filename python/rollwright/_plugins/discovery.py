@@ -82,7 +82,9 @@ def ruleset_of(name: str, plugin: object) -> Ruleset[Any] | None:
     except Exception as error:
         raise PluginError(f"the plugin {name!r} failed in rollwright_ruleset: {described(error)}") from error
     if found and not isinstance(found[0], Ruleset):
-        raise PluginError(f"the plugin {name!r} must return a Ruleset from rollwright_ruleset, not {found[0]!r}")
+        raise PluginError(
+            f"the plugin {name!r} must return a Ruleset from rollwright_ruleset, not {found[0]!r}"
+        )
     return found[0].provided_by(name, plugin) if found else None
 
 
@@ -90,7 +92,9 @@ def ruleset_of(name: str, plugin: object) -> Ruleset[Any] | None:
 def _installed_ruleset(name: str) -> Ruleset[Any] | None:
     found = ruleset_of(name, _installed(name))
     if found and found.name != name:
-        raise PluginError(f"the plugin {name!r} provides the ruleset {found.name!r}; the two names must match")
+        raise PluginError(
+            f"the plugin {name!r} provides the ruleset {found.name!r}; the two names must match"
+        )
     return found
 
 
@@ -124,7 +128,9 @@ def ruleset(
     else:
         found = name if isinstance(name, Ruleset) else _installed_ruleset(_installed_name(name, "ruleset"))
     if found is None:
-        raise PluginError(f"the plugin {str(name)!r} provides no ruleset; if it holds house rules, use plugins=")
+        raise PluginError(
+            f"the plugin {str(name)!r} provides no ruleset; if it holds house rules, use plugins="
+        )
     house_rules: dict[str, object] = {}
     for plugin_name, plugin in map(named_plugin, [plugins] if isinstance(plugins, str | Path) else plugins):
         if house_rules.setdefault(plugin_name, plugin) is not plugin:
