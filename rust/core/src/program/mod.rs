@@ -8,6 +8,7 @@
 mod builder;
 mod dice;
 mod dice_range;
+mod drift;
 mod listing;
 mod operation;
 mod range;

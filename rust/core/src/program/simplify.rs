@@ -4,11 +4,16 @@
 //! depends on goes. Narration goes too, and throws that cannot fail lose their guards, which leaves them
 //! independent of everything but their own counts and sizes. So the result no longer replays given faces.
 
+use rustc_hash::FxHashSet;
+
+use super::drift::reach;
 use super::{Binary, Builder, Loop, Message, Modifier, NodeId, Op, Program, Range, Value};
 use crate::{Error, Result};
 
 /// After this many tries, a loop variable that is still growing jumps straight to the next integer width.
 const PATIENT_PASSES: usize = 8;
+/// After this many, its drift is no longer trusted to settle.
+const DRIFTING_PASSES: usize = 32;
 const WIDTHS: [i64; 9] =
     [i64::MIN, i32::MIN as i64, i16::MIN as i64, -128, 0, 127, i16::MAX as i64, i32::MAX as i64, i64::MAX];
 
@@ -40,7 +45,7 @@ impl Program {
         let mut assumed = vec![None; self.nodes.len()];
         let mut pass = 0;
         let folded = loop {
-            let mut rebuild = Rebuild::new(self, options, &live, &mut assumed, pass < PATIENT_PASSES);
+            let mut rebuild = Rebuild::new(self, options, &live, &mut assumed, pass);
             rebuild.block(&self.main)?;
             if rebuild.settled {
                 break rebuild.finish(&outputs)?;
@@ -50,7 +55,7 @@ impl Program {
 
         let live = folded.live(&folded.outputs);
         let mut proven: Vec<_> = folded.nodes.iter().map(|node| Some(node.range)).collect();
-        let mut rebuild = Rebuild::new(&folded, options, &live, &mut proven, false);
+        let mut rebuild = Rebuild::new(&folded, options, &live, &mut proven, DRIFTING_PASSES);
         rebuild.block(&folded.main)?;
         rebuild.finish(&folded.outputs)
     }
@@ -120,10 +125,12 @@ struct Rebuild<'a> {
     live: &'a [bool],
     inputs: Vec<Value>,
     built: Vec<Option<Value>>,
+    /// Throws with a reading that can fail, which takes its guard from the throw.
+    overflowing: FxHashSet<NodeId>,
     /// The range tried for each loop variable. A pass that finds one too narrow widens it for the next.
     assumed: &'a mut [Option<Range>],
     settled: bool,
-    patient: bool,
+    pass: usize,
     stop_endless: bool,
     depth: usize,
 }
@@ -134,12 +141,28 @@ impl<'a> Rebuild<'a> {
         options: Simplify,
         live: &'a [bool],
         assumed: &'a mut [Option<Range>],
-        patient: bool,
+        pass: usize,
     ) -> Self {
         let mut builder = Builder::new(source.limits);
         let inputs = options.inputs.iter().map(|range| builder.input(*range)).collect();
         let (built, stop_endless) = (vec![None; source.nodes.len()], options.stop_endless);
-        Self { source, builder, live, inputs, built, assumed, settled: true, patient, stop_endless, depth: 0 }
+        let fallible = source.nodes.iter().filter(|node| node.fallible);
+        let overflowing = fallible
+            .filter_map(|node| if let Op::Read(throw, _) = node.op { Some(throw) } else { None })
+            .collect();
+        Self {
+            source,
+            builder,
+            live,
+            inputs,
+            built,
+            overflowing,
+            assumed,
+            settled: true,
+            pass,
+            stop_endless,
+            depth: 0,
+        }
     }
 
     fn finish(self, outputs: &[Value]) -> Result<Program> {
@@ -167,7 +190,7 @@ impl<'a> Rebuild<'a> {
 
     fn node(&mut self, id: NodeId) -> Result<Option<Value>> {
         let node = self.source.node(id);
-        let guarded = node.fallible || matches!(node.op, Op::Loop(_));
+        let guarded = node.fallible || matches!(node.op, Op::Loop(_)) || self.overflowing.contains(&id);
         let guard = if guarded { self.value(node.guard) } else { Value::TRUE };
         self.builder.set_guard(guard);
         Ok(match &node.op {
@@ -220,8 +243,13 @@ impl<'a> Rebuild<'a> {
         let mut landmarks = None;
         for (carried, variable, range) in variables {
             let next = self.value(carried.next);
-            let declared = self.source.node(carried.node).range;
-            let confined = |range: Range| Range::new(declared.clamp(range.low), declared.clamp(range.high));
+            let mut bounds = self.source.node(carried.node).range;
+            if self.pass < DRIFTING_PASSES && !self.builder.range(next).within(range) {
+                let range_of = |value| self.builder.range(self.value(value));
+                let reach = reach(self.source, looped, carried, range_of).union(range);
+                bounds = Range::new(bounds.clamp(reach.low), bounds.clamp(reach.high));
+            }
+            let confined = |range: Range| Range::new(bounds.clamp(range.low), bounds.clamp(range.high));
             let reached = confined(self.builder.range(next));
             if !reached.within(range) {
                 let known = landmarks.get_or_insert_with(|| self.landmarks());
@@ -238,7 +266,7 @@ impl<'a> Rebuild<'a> {
 
     fn landmarks(&self) -> Vec<i64> {
         let mut landmarks = WIDTHS.to_vec();
-        if self.patient {
+        if self.pass < PATIENT_PASSES {
             landmarks.push(1);
             landmarks.extend(self.source.landmarks(|value| match value {
                 Value::Node(id) => self.built[id.index()].unwrap_or(value),
