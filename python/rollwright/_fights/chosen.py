@@ -94,6 +94,10 @@ class ChosenModel(ChosenHolder, ModelHolder):
     def get(self, key: str) -> Any:
         return super().get(key) if self._holds(key) else ModelHolder.get(self, key)
 
+    def role(self) -> str:
+        place = self.choice.select(range(len(self.members)))
+        return "|".join([f"{place}", *(member.role() for member in self.members)])
+
     def _holds(self, key: str) -> bool:
         """Whether each member gives this for itself. Methods and actions run once, on the chosen draft."""
         return key in self.model.__pydantic_fields__
