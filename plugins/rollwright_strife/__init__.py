@@ -15,7 +15,7 @@ def rollwright_ruleset() -> rw.Ruleset[Adventurer]:
         version=1,
         character=Adventurer,
         title="Realm of Strife",
-        credit="Unofficial. Follows the character stats page of Realm of Strife, which belongs to its authors.",
+        credit="Unofficial. Follows the stats page of Realm of Strife, which belongs to its authors.",
         rulings=RULINGS,
         examples=EXAMPLES,
     )

@@ -1,15 +1,16 @@
 """The active uses of stats: tests and roll-offs, and the house rules for a fight."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, TypedDict
 
 import rollwright as rw
 from rollwright_strife.sheet import Sheet
 from rollwright_strife.tables import ADVANTAGE_BY_DIFFICULTY, CLASS_POOLS, RESISTANCES, STATS
 
-ABBREVIATIONS = dict(
-    zip(["STR", "AGIL", "STAM", "INT", "WIS", "AVD", "PER", "RES", "INIT"], STATS, strict=False)
-)
+
+class StatTest(TypedDict):
+    success: bool
+    target_number: int
 
 
 def as_number(advantage: int | str) -> int:
@@ -29,8 +30,7 @@ class Adventurer(Sheet):
         if not isinstance(stat, str):
             rw.require(len(stat) > 0, "name at least one stat")
             return sum(map(self.tested_value, stat)) // max(len(stat), 1)
-        name = rw.match_name(stat, [*STATS, "dodge", *ABBREVIATIONS], "stat")
-        name = ABBREVIATIONS.get(name, name)
+        name = self.name_among(stat, [*STATS, "dodge"])
         return self.armored_agility if name == "agility" else self.number(name)
 
     @rw.action
@@ -41,7 +41,7 @@ class Adventurer(Sheet):
         advantage: int | str = 0,
         helpers: Sequence["Adventurer"] = (),
         dc: int = 10,
-    ) -> rw.Outputs:
+    ) -> StatTest:
         """Roll a d20 at or under a stat, or the average of several. A 20 always fails."""
         assistance = sum(helper.tested_value(stat) // 2 for helper in helpers)
         target_number = self.tested_value(stat) + as_number(advantage) + assistance + (10 - dc)
@@ -54,7 +54,7 @@ class Adventurer(Sheet):
         success = rw.Variable(True)
         for stat in stats:
             with rw.when(success.value):
-                success.value = rw.all_of([roll(self.stat_test(stat, advantage))["success"]])
+                success.value = roll(self.stat_test(stat, advantage))["success"]
         return {"success": success.value}
 
     @rw.action

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 import rollwright as rw
 from rollwright_strife.tables import RESISTANCES
@@ -16,7 +16,7 @@ class Race(rw.Record):
     movement: int = 0
     implacable: bool = False
     """Triple layers do not slow this race."""
-    resistances: Mapping[Annotated[str, rw.one_of(RESISTANCES, "resistance")], int] = Field(
+    resistances: Annotated[Mapping[str, int], rw.keyed_by(RESISTANCES, "resistance")] = Field(
         default_factory=dict
     )
 
@@ -24,12 +24,12 @@ class Race(rw.Record):
     @classmethod
     def _from_name(cls, given: object) -> object:
         if isinstance(given, str):
-            return {"name": given, "implacable": given.strip().casefold() == "dwarf"}
+            return {"name": given, "implacable": rw.fold_name(given) == "dwarf"}
         return given
 
 
 class ArmorPiece(rw.Item):
-    slot: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+    slot: str = Field(min_length=1)
     layer: Annotated[str, rw.one_of(["base", "mid", "top"], "layer")]
     armor: rw.Amount = 0
     stiff: bool = False
@@ -40,7 +40,7 @@ def _properly_layered(worn: tuple[ArmorPiece, ...]) -> tuple[ArmorPiece, ...]:
     layers: dict[str, list[str]] = {}
     for piece in worn:
         if piece.equipped:
-            layers.setdefault(piece.slot, []).append(piece.layer)
+            layers.setdefault(rw.fold_name(piece.slot), []).append(piece.layer)
     problems = []
     for slot, in_slot in layers.items():
         if len(set(in_slot)) < len(in_slot):
@@ -56,5 +56,5 @@ Outfit = Annotated[tuple[ArmorPiece, ...], AfterValidator(_properly_layered)]
 
 
 class Weapon(rw.Item):
-    damage: str = "1d6"
+    damage: rw.DiceText = "1d6"
     kind: Annotated[str, rw.one_of(["melee", "thrown", "ranged"], "kind of weapon")] = "melee"

@@ -13,7 +13,7 @@ from rollwright_strife.tables import DAMAGE_BY_STRENGTH, MOVEMENT_BY_INITIATIVE,
 
 class StrifeSettings(rw.Settings):
     triple_counts_as_double: bool = Field(
-        False, description="A slot with three layers also pays the penalty for two."
+        default=False, description="A slot with three layers also pays the penalty for two."
     )
 
 
@@ -38,6 +38,7 @@ class Sheet(rw.Character):
     race: Race = Race(name="human")
     worn: Outfit = ()
     weapon: Weapon = Weapon()
+    equipment: tuple[rw.Item, ...] = Field(default=(), description="Anything else that gives modifiers.")
 
     # Class pools. A class without one leaves its maximum at 0.
 
@@ -73,10 +74,11 @@ class Sheet(rw.Character):
         return sum(piece.noisy & piece.equipped for piece in self.worn)
 
     def _slots_with(self, layers: int) -> int:
-        slots = dict.fromkeys(piece.slot for piece in self.worn)
-        return sum(
-            sum(piece.equipped for piece in self.worn if piece.slot == slot) == layers for slot in slots
-        )
+        pieces: dict[str, int] = {}
+        for piece in self.worn:
+            slot = rw.fold_name(piece.slot)
+            pieces[slot] = pieces.get(slot, 0) + piece.equipped
+        return sum(count == layers for count in pieces.values())
 
     @rw.derived
     def double_layers(self) -> int:
