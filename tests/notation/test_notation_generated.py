@@ -71,7 +71,7 @@ def test_every_roll_prints_in_a_spelling_that_parses_back(dialect):
 
 
 def test_scrambled_text_rolls_or_gets_our_error_with_a_span_inside_it():
-    rng = random.Random(2)
+    rng, outside = random.Random(2), []
     for _ in range(20_000):
         characters = list(any_expression(rng, 1))
         for _ in range(2):
@@ -81,7 +81,8 @@ def test_scrambled_text_rolls_or_gets_our_error_with_a_span_inside_it():
             rw.roll(text, dialect=rng.choice([None, "roll20", "avrae"]), variables=VARIABLES).markdown()
         except rw.RollwrightError as error:
             start, end = error.span or (0, 0)
-            assert 0 <= start <= end <= len(text), text
+            outside += [] if 0 <= start <= end <= len(text) else [text]
+    assert not outside
 
 
 def avrae_modifiers(rng, words):

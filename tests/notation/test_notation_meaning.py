@@ -180,3 +180,9 @@ def test_weighted_faces_come_up_by_weight():
     faces = rw.roll("40000d{1:3,6:1}", seed=1).faces
     assert faces.count(6) == pytest.approx(10_000, abs=400)
     assert faces.count(1) + faces.count(6) == 40_000
+
+
+def test_a_die_of_many_faces_falls_like_a_numbered_one():
+    doubled = ",".join(f"{face}:2" for face in range(1, 51))
+    halved = [(face + 1) // 2 for face in rw.roll("500d100", seed=1).faces]
+    assert rw.roll(f"500d{{{doubled}}}", seed=1).faces == halved

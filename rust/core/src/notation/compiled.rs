@@ -89,9 +89,9 @@ impl Compiled {
         self.printer().canonical()
     }
 
-    /// About how many bytes it holds, apart from its text. It allows generously for what each node keeps on the heap.
+    /// About how many bytes it holds, apart from its text. It allows for two lists' spare room, and for what each node keeps on the heap.
     pub fn size(&self) -> usize {
-        size_of::<Self>() + 4 * size_of::<Node>() * (self.program.nodes.len() + self.expression.len())
+        size_of::<Self>() + 2048 + 4 * size_of::<Node>() * (self.program.nodes.len() + self.expression.len())
     }
 
     /// Rolls these faces again, to tell how they gave their total.

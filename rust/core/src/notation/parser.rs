@@ -15,7 +15,7 @@ pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Exp
         let message = format!("past the limit of {} characters of text", limits.text);
         return Err(Error::limit(message).at(limits.text..limits.text + 1));
     }
-    let tree = Expression::with_capacity(8);
+    let tree = Expression::empty();
     let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0, stepped: None };
     parser.comparison()?;
     let Parser { scanner, tree, .. } = &mut parser;

@@ -128,8 +128,9 @@ impl Expression {
             .map(|node| node.1.clone())
     }
 
-    pub(super) fn with_capacity(nodes: usize) -> Self {
-        Self { nodes: Vec::with_capacity(nodes), ..Self::default() }
+    /// Starts with the kilobyte that allocators serve fastest, which is enough for most text.
+    pub(super) fn empty() -> Self {
+        Self { nodes: Vec::with_capacity(1024 / size_of::<(Syntax, Span)>()), ..Self::default() }
     }
 
     #[inline(always)]

@@ -15,8 +15,8 @@ const DEEPEST_LOOP: usize = 32;
 const MOST_NODES: usize = 2_000_000;
 /// Up to this many nodes, looking through them all is quicker than hashing.
 const FEW_NODES: usize = 24;
-/// Enough for most notation, so that its lists are allocated once.
-const USUAL_NODES: usize = 12;
+/// Enough for most notation, and within the kilobyte that allocators serve fastest.
+const USUAL_NODES: usize = 1024 / size_of::<Node>();
 
 /// The outermost block, or a loop's body.
 #[derive(Default)]

@@ -11,6 +11,9 @@ use crate::program::{Loop, Node, NodeId, Op, Pool, Program, Value, too_many_dice
 pub use hand::{Hand, RolledDie};
 pub use source::{Given, Random, Source};
 
+/// Room for more dice than this in one hand is not kept for the next trial.
+const LARGE_HAND: usize = 256;
+
 /// Something that happened in a roll, for narration.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -26,6 +29,7 @@ pub struct Roller {
     /// A throw's value is its place here.
     hands: Vec<Hand>,
     hands_used: usize,
+    holds_large_hand: bool,
     dice_left: i64,
     story: Option<Vec<Event>>,
     failed_at: Option<NodeId>,
@@ -36,6 +40,9 @@ impl Roller {
     pub fn run(&mut self, program: &Program, inputs: &[i64], source: &mut impl Source) -> Result<()> {
         program.check_inputs(inputs)?;
         self.failed_at = None;
+        if std::mem::take(&mut self.holds_large_hand) {
+            self.hands.clear();
+        }
         self.inputs.clear();
         self.inputs.extend(inputs);
         self.values.resize(program.nodes.len(), 0);
@@ -132,10 +139,12 @@ impl Roller {
             self.hands.push(Hand::default());
         }
         let dice_left = &mut self.dice_left;
-        self.hands[place].throw(pool, number, |die| {
+        let thrown = self.hands[place].throw(pool, number, |die| {
             *dice_left -= 1;
             if *dice_left < 0 { Err(too_many_dice(program.limits)) } else { source.face(die) }
-        })?;
+        });
+        self.holds_large_hand |= self.hands[place].dice.len() > LARGE_HAND;
+        thrown?;
         if let Some(story) = &mut self.story {
             story.push(Event::Throw { node: id, pool: pool.map(number), hand: self.hands[place].clone() });
         }

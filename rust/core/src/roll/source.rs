@@ -1,9 +1,11 @@
 //! Where a single roll's faces come from: a generator, or dice already on the table.
 
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::program::Die;
+use crate::program::{Die, Face};
 use crate::{Error, ErrorKind, Result};
 
 pub trait Source {
@@ -15,23 +17,50 @@ pub trait Source {
     }
 }
 
+/// A die with more faces than this is searched by halves.
+const FEW_FACES: usize = 16;
+
 /// Exactly uniform faces from a seed, recorded so that the roll can be replayed.
 pub struct Random {
     generator: Xoshiro256PlusPlus,
     pub faces: Vec<i64>,
+    /// The last die of many faces, and the sides that there are up to each face.
+    large_die: Option<(Arc<[Face]>, Vec<u64>)>,
 }
 
 impl Random {
     #[inline]
     pub fn new(seed: u64) -> Self {
-        Self { generator: Xoshiro256PlusPlus::seed_from_u64(seed), faces: Vec::with_capacity(16) }
+        Self {
+            generator: Xoshiro256PlusPlus::seed_from_u64(seed),
+            faces: Vec::with_capacity(16),
+            large_die: None,
+        }
+    }
+
+    #[inline(never)]
+    fn one_of_many(&mut self, faces: &Arc<[Face]>) -> i64 {
+        self.large_die.take_if(|(known, _)| !Arc::ptr_eq(known, faces));
+        let (_, ends) = self.large_die.get_or_insert_with(|| {
+            let mut sides = 0;
+            let ends = faces.iter().map(|face| {
+                sides += face.weight;
+                sides
+            });
+            (faces.clone(), ends.collect())
+        });
+        let side = self.generator.random_range(0..ends[ends.len() - 1]);
+        faces[ends.partition_point(|end| *end <= side)].value
     }
 }
 
 impl Source for Random {
     #[inline(always)]
     fn face(&mut self, die: &Die<i64>) -> Result<i64> {
-        let face = die.face(self.generator.random_range(0..die.sides()));
+        let face = match die {
+            Die::Custom(faces) if faces.len() > FEW_FACES => self.one_of_many(faces),
+            _ => die.face(self.generator.random_range(0..die.sides())),
+        };
         self.faces.push(face);
         Ok(face)
     }
