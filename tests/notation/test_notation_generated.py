@@ -123,10 +123,9 @@ def test_avrae_agrees_with_d20_on_the_same_faces(monkeypatch):
         try:
             roll = rw.roll(text, seed=seed, dialect="avrae", limits=rw.Limits(dice=500))
         except rw.RollwrightError as error:
-            assert re.search(
-                "repeated modifier|never stop|by rank first|whole totals|500 dice", str(error)
-            ), text
-            continue
+            if re.search("repeated modifier|never stop|by rank first|whole totals|500 dice", str(error)):
+                continue
+            raise
         # Where the highest and lowest are equal, d20 picks one die for both and drops only that.
         if re.search(r"ph\dpl|pl\dph", text):
             continue
