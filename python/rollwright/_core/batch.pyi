@@ -53,7 +53,7 @@ class Batch:
 
         Outcomes have the shape `(len(counts), len(group))`. `block_count=None` runs to the end. Tallies
         of disjoint ranges of blocks add up to the tally of the whole. Too many distinct outcomes to
-        keep (1.5 million) is a `LimitError`.
+        keep (1.2 million) is a `LimitError`.
         """
     def row_sums(
         self,

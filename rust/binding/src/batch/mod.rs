@@ -4,7 +4,7 @@ mod arrays;
 mod plans;
 
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArray};
 use pyo3::prelude::*;
@@ -151,7 +151,6 @@ impl Batch {
         work(core::Batch::new(&self.plan, &columns, self.trials).or_raise()?)
     }
 
-    /// Works without the GIL, and raises whatever a signal handler raises meanwhile.
     fn run<T: Send>(
         &self,
         py: Python,
@@ -160,17 +159,24 @@ impl Batch {
         work: impl FnOnce(core::Batch, Run) -> rollwright_core::Result<T> + Send,
     ) -> PyResult<T> {
         self.lend(py, |batch| {
-            let mut signalled = Ok(());
-            let result = py.detach(|| {
-                let interrupted = &mut || {
-                    if signalled.is_ok() {
-                        signalled = Python::attach(|py| py.check_signals());
-                    }
-                    signalled.is_err()
-                };
-                work(batch, Run { seed, threads, interrupted })
-            });
-            signalled.and(result.or_raise())
+            interruptible(py, |interrupted| work(batch, Run { seed, threads, interrupted }))
         })
     }
+}
+
+/// Works without the GIL, and raises whatever a signal handler raises meanwhile.
+fn interruptible<T: Send>(
+    py: Python,
+    work: impl FnOnce(&dyn Fn() -> bool) -> rollwright_core::Result<T> + Send,
+) -> PyResult<T> {
+    let signal = OnceLock::new();
+    let result = py.detach(|| {
+        work(&|| {
+            if let Err(error) = Python::attach(|py| py.check_signals()) {
+                _ = signal.set(error);
+            }
+            signal.get().is_some()
+        })
+    });
+    signal.into_inner().map_or_else(|| result.or_raise(), Err)
 }

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use rollwright_core::batch::{Effort, Plan};
 use rollwright_core::program::Range;
 
-use crate::errors::OrRaise;
+use super::interruptible;
 use crate::program::Program;
 
 const MOST_PLANS: usize = 64;
@@ -34,8 +34,9 @@ pub fn plan(program: &Bound<Program>, request: Request) -> PyResult<Arc<Plan>> {
             return Ok(plan);
         }
     }
-    let compile = || Plan::new(source, &request.inputs, &request.columns, request.effort);
-    let plan = Arc::new(program.py().detach(compile).or_raise()?);
+    let plan = Arc::new(interruptible(program.py(), |interrupted| {
+        Plan::new(source, &request.inputs, &request.columns, request.effort, interrupted)
+    })?);
     let mut plans = plans();
     if plans.len() == MOST_PLANS {
         plans.remove(0);

@@ -143,6 +143,8 @@ pub struct Loop {
     pub variables: Vec<Variable>,
     pub body: Vec<Step>,
     pub limit: i64,
+    /// The rounds that it is taken to run.
+    pub rounds: u64,
     /// The cost of one round.
     pub ticks: Ticks,
 }
@@ -186,7 +188,7 @@ impl Step {
             Action::Words => 5 * bytes,
             Action::Table(table) => table.ticks(),
             Action::Hand(_) => 10_000,
-            Action::Loop(looped) => looped.ticks.saturating_mul(USUAL_ROUNDS),
+            Action::Loop(looped) => looped.ticks.saturating_mul(looped.rounds),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::program::Range;
 
 /// What the guide holds where it cannot tell. Entries are never negative.
 const UNSURE: i64 = -1;
-const LOOKUP_TICKS: Ticks = 34;
+const LOOKUP_TICKS: Ticks = 42;
 const SEARCH_TICKS: Ticks = 2000;
 
 #[derive(Debug)]
@@ -29,14 +29,13 @@ pub struct Table {
 
 impl Table {
     /// From entries that are not negative, each with its weight.
-    pub fn new(weighted: &[(i64, UBig)]) -> Self {
-        let total: UBig = weighted.iter().map(|(_, weight)| weight).sum();
+    pub fn new<'a>(weighted: impl Iterator<Item = (i64, &'a UBig)>, total: &UBig) -> Self {
         let (mut entries, mut ends, mut passed) = (Vec::new(), Vec::new(), UBig::ZERO);
         for (entry, weight) in weighted {
             passed += weight;
-            let end = u64::try_from(((&passed << 64) / &total).max(UBig::ONE) - 1_u8).unwrap_or(u64::MAX);
+            let end = u64::try_from(((&passed << 64) / total).max(UBig::ONE) - 1_u8).unwrap_or(u64::MAX);
             if ends.last() != Some(&end) {
-                entries.push(*entry);
+                entries.push(entry);
                 ends.push(end);
             }
         }
@@ -62,10 +61,15 @@ impl Table {
         }
     }
 
+    pub fn highest(&self) -> i64 {
+        self.entries.iter().copied().max().unwrap_or(0)
+    }
+
     pub fn width(&self) -> Width {
         self.width
     }
 
+    /// The cost of a draw, with its random words.
     pub fn ticks(&self) -> Ticks {
         LOOKUP_TICKS + ((SEARCH_TICKS * self.unsure_cells) >> self.bits)
     }

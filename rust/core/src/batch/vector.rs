@@ -105,6 +105,33 @@ pub fn zip<A: Copy, B: Copy, R>(out: &mut [R], left: &[A], right: &[B], each: im
     );
 }
 
+/// [`zip`] with one number on the right, hidden from the optimiser. Left to itself, it widens that number
+/// once, outside the loop, and then no longer sees that a high product takes a single instruction.
+#[inline(always)]
+pub fn zip_same<T: Copy, R>(out: &mut [R], left: &[T], right: T, each: impl Fn(T, T) -> R) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let right = [right; STRIDE];
+            for (out, left) in out.as_chunks_mut::<STRIDE>().0.iter_mut().zip(left.as_chunks::<STRIDE>().0) {
+                zip_row(out, left, std::hint::black_box(&right), &each);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn zip_row<T: Copy, R>(
+    out: &mut [R; STRIDE],
+    left: &[T; STRIDE],
+    right: &[T; STRIDE],
+    each: impl Fn(T, T) -> R,
+) {
+    for place in 0..STRIDE {
+        out[place] = each(left[place], right[place]);
+    }
+}
+
 /// [`zip`], where either side may be one number.
 #[inline(always)]
 pub fn combine<T: Copy, R: Copy>(out: &mut [R], left: Input<T>, right: Input<T>, each: impl Fn(T, T) -> R) {
@@ -153,29 +180,6 @@ pub fn bounds<T: Lane>(lanes: &[T]) -> (i64, i64) {
         },
     );
     (low.wide(), high.wide())
-}
-
-/// How many lanes hold this value.
-pub fn count(lanes: &[i8], value: i8) -> usize {
-    vectorised(
-        #[inline(always)]
-        move || {
-            let mut total = 0;
-            // Each byte counts one column of a section, so it cannot overflow.
-            for section in lanes.chunks(64 * 255) {
-                let (rows, rest) = section.as_chunks::<64>();
-                let mut columns = [0_u8; 64];
-                for row in rows {
-                    for place in 0..64 {
-                        columns[place] = columns[place].wrapping_add(u8::from(row[place] == value));
-                    }
-                }
-                total += columns.iter().map(|column| u32::from(*column)).sum::<u32>() as usize;
-                total += rest.iter().filter(|lane| **lane == value).count();
-            }
-            total
-        },
-    )
 }
 
 /// One bit for each of eight flags.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use dashu_int::UBig;
+
 use super::emit::{Emitter, Lanes};
 use crate::batch::code::{Action, Operand, Pure, Width};
 use crate::batch::table::Table;
@@ -24,7 +26,7 @@ fn narrowest_word(serves: impl Fn(Width) -> bool) -> Width {
     [Width::I16, Width::I32].into_iter().find(|width| serves(*width)).unwrap_or(Width::I64)
 }
 
-impl Emitter {
+impl Emitter<'_> {
     pub fn die(&mut self, die: &Die<Lanes>) -> Lanes {
         match die {
             Die::Numbered(sides) => self.uniform(*sides, 1),
@@ -64,9 +66,8 @@ impl Emitter {
         Operand::Register(self.step(Action::Words, &[Operand::Const(1)], width))
     }
 
-    /// An entry of a table whose greatest is `highest`.
-    pub fn table(&mut self, table: Arc<Table>, highest: i64) -> Lanes {
-        let (words, width) = (self.words(Width::I16), table.width());
+    pub fn table(&mut self, table: Arc<Table>) -> Lanes {
+        let (words, width, highest) = (self.words(Width::I16), table.width(), table.highest());
         Lanes::new(self.step(Action::Table(table), &[words], width), Range::new(0, highest))
     }
 
@@ -110,15 +111,16 @@ impl Emitter {
     }
 
     fn custom(&mut self, faces: &[Face]) -> Lanes {
-        let (lowest, highest) = (faces[0].value, faces[faces.len() - 1].value);
+        let lowest = faces[0].value;
         if faces.windows(2).all(|pair| pair[0].weight == pair[1].weight && pair[0].value + 1 == pair[1].value)
         {
             return self.uniform((faces.len() as i64).into(), lowest);
         }
         if faces.len() > MOST_COMPARED_FACES {
-            let weighted: Vec<_> =
-                faces.iter().map(|face| (face.value - lowest, face.weight.into())).collect();
-            let entry = self.table(Arc::new(Table::new(&weighted)), highest - lowest);
+            let weights: Vec<UBig> = faces.iter().map(|face| face.weight.into()).collect();
+            let table =
+                Table::new(faces.iter().map(|face| face.value - lowest).zip(&weights), &weights.iter().sum());
+            let entry = self.table(Arc::new(table));
             return self.binary(Binary::Add, entry, lowest);
         }
         let side = self.uniform(faces.iter().map(|face| face.weight as i64).sum::<i64>().into(), 0);

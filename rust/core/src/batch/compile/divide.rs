@@ -9,7 +9,7 @@ use crate::program::{Binary, Range};
 /// Numbers whose quotients and remainders all fit in 32 bits.
 const SMALL: Range = Range::new(-(i32::MAX as i64), i32::MAX as i64);
 
-impl Emitter {
+impl Emitter<'_> {
     /// Any operation. It fails only where the guard holds.
     pub fn guarded_binary(&mut self, op: Binary, left: Lanes, right: Lanes, guard: Lanes) -> Lanes {
         let (range, fallible) = op.range(left.range, right.range);

@@ -3,8 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::fold::Folder;
 use crate::Limits;
-use crate::batch::code::{Action, Loop, Operand, Pure, Reason, Register, Step, Variable, Width};
+use crate::batch::code::{
+    Action, Loop, Operand, Pure, Reason, Register, Step, USUAL_ROUNDS, Variable, Width,
+};
 use crate::program::{Binary, Range};
 
 /// A number in every lane. Its register may be wider than its range needs.
@@ -55,18 +58,19 @@ pub struct Round {
 
 type Key = (Pure, SmallVec<[Operand; 3]>, Width);
 
-pub struct Emitter {
+pub struct Emitter<'a> {
     pub limits: Limits,
+    pub folder: Folder<'a>,
     blocks: Vec<Block>,
     /// How many loops each register is inside.
     pub depths: Vec<usize>,
     shared: FxHashMap<Key, Register>,
 }
 
-impl Emitter {
-    pub fn new(limits: Limits) -> Self {
+impl<'a> Emitter<'a> {
+    pub fn new(limits: Limits, folder: Folder<'a>) -> Self {
         let main = Block { steps: Vec::new(), active: Lanes::TRUE, open_words: Vec::new() };
-        Self { limits, blocks: vec![main], depths: Vec::new(), shared: FxHashMap::default() }
+        Self { limits, folder, blocks: vec![main], depths: Vec::new(), shared: FxHashMap::default() }
     }
 
     pub fn depth(&self) -> usize {
@@ -257,7 +261,9 @@ impl Emitter {
             registers.iter().map(|register| self.register(register.width, outer)).collect();
         let lasts =
             targets.iter().zip(ranges).skip(1).map(|(target, range)| Lanes::new(*target, range)).collect();
-        let action = Action::Loop(Box::new(Loop { variables, body, limit: limit.range.high, ticks: 0 }));
+        let rounds = USUAL_ROUNDS.min(rounds.high as u64);
+        let action =
+            Action::Loop(Box::new(Loop { variables, body, limit: limit.range.high, rounds, ticks: 0 }));
         self.block().steps.push(Step { action, operands, targets });
         lasts
     }

@@ -1,8 +1,9 @@
 //! Walks a simplified program and writes the steps for each node.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::{Emitter, Lanes};
+use super::pieces::{pieces, readers};
 use super::throw::Thrown;
 use crate::batch::code::{Action, Reason, Width};
 use crate::program::{Loop, NodeId, Op, Pool, Program, Reading, Value};
@@ -14,6 +15,7 @@ pub struct Lowering<'a> {
     /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
     results: FxHashMap<NodeId, Vec<NodeId>>,
     thrown: FxHashMap<NodeId, Thrown>,
+    readers: Vec<usize>,
 }
 
 impl<'a> Lowering<'a> {
@@ -31,7 +33,14 @@ impl<'a> Lowering<'a> {
             }
         }
         let values = vec![None; program.nodes.len()];
-        let mut lowering = Self { program, inputs, values, results, thrown: FxHashMap::default() };
+        let mut lowering = Self {
+            program,
+            inputs,
+            values,
+            results,
+            thrown: FxHashMap::default(),
+            readers: readers(program),
+        };
         lowering.block(&program.main, emit);
         program.outputs.iter().map(|output| lowering.lanes(*output)).collect()
     }
@@ -53,8 +62,20 @@ impl<'a> Lowering<'a> {
     }
 
     fn block(&mut self, block: &[NodeId], emit: &mut Emitter) {
+        let program = self.program;
+        let mut pieces: FxHashMap<_, _> =
+            pieces(program, block, &self.readers).into_iter().map(|piece| (piece.nodes[0], piece)).collect();
+        let mut folded = FxHashSet::default();
         for &id in block {
-            if let Some(lanes) = self.node(id, emit) {
+            if let Some(piece) = pieces.remove(&id)
+                && let Some(outputs) = emit.fold(piece.ticks(program), || piece.program(program))
+            {
+                piece.outputs.iter().zip(outputs).for_each(|(id, lanes)| self.set(*id, lanes));
+                folded.extend(piece.nodes);
+            }
+            if !folded.contains(&id)
+                && let Some(lanes) = self.node(id, emit)
+            {
                 self.set(id, lanes);
             }
         }

@@ -4,10 +4,14 @@ mod allocate;
 mod die;
 mod divide;
 mod emit;
+mod fold;
+mod generations;
 mod lower;
+mod pieces;
 mod ranking;
 mod spread;
 mod stream;
+mod summary;
 mod throw;
 
 use std::fmt;
@@ -17,6 +21,7 @@ use super::vector::STRIDE;
 use crate::program::{Program, Range, Simplify};
 use crate::{Limits, Result};
 use emit::Emitter;
+use fold::Folder;
 use lower::Lowering;
 
 /// The registers that a step is busy with stay in the first cache, and the rest in the second.
@@ -52,12 +57,20 @@ pub struct Plan {
 
 impl Plan {
     /// `columns` lists the inputs that come as columns. Every other input's range must be one number.
-    pub fn new(program: &Program, inputs: &[Range], columns: &[usize], effort: Effort) -> Result<Self> {
+    pub fn new(
+        program: &Program,
+        inputs: &[Range],
+        columns: &[usize],
+        effort: Effort,
+        interrupted: &dyn Fn() -> bool,
+    ) -> Result<Self> {
         let all: Vec<usize> = (0..program.outputs.len()).collect();
         let program = program.simplified(Simplify { inputs, outputs: &all, stop_endless: true })?;
-        let mut emit = Emitter::new(program.limits);
-        let _ = effort.trials;
+        let mut emit = Emitter::new(program.limits, Folder::new(effort.trials, interrupted));
         let outputs = Lowering::run(&program, columns, &mut emit);
+        if let Some(error) = emit.folder.interruption.take() {
+            return Err(error);
+        }
         let mut outputs: Vec<Register> = outputs.into_iter().map(|output| emit.stored(output)).collect();
         let mut steps = std::mem::take(&mut emit.block().steps);
         let widths = allocate::allocate(&mut steps, &mut outputs, emit.depths);

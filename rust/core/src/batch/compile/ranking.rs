@@ -19,7 +19,7 @@ pub fn filler(values: Range, end: End) -> i64 {
     if end == End::Highest { values.low - 1 } else { values.high + 1 }
 }
 
-impl Emitter {
+impl Emitter<'_> {
     /// The dice counted from that end, with those not kept last. Steps that nothing reads are pruned later.
     pub fn ranked(&mut self, dice: &[Held], end: End, wanted: Wanted) -> Vec<Held> {
         let Some(range) = dice.iter().map(|held| held.value.range).reduce(Range::union) else {

@@ -2,6 +2,7 @@
 
 use super::emit::{Emitter, Lanes};
 use super::ranking::Wanted;
+use super::stream::Stream;
 use crate::batch::code::Reason;
 use crate::program::{
     Binary, Comparison, Die, End, Explosion, Modifier, Pool, Range, Reading, Selector, Term,
@@ -30,7 +31,7 @@ pub fn size(count: i64, die: &Die<Lanes>, modifiers: &[Modifier<Lanes>]) -> Opti
     })
 }
 
-impl Emitter {
+impl Emitter<'_> {
     /// Throws a pool, if it is small enough.
     pub fn spread(&mut self, pool: &Pool<Lanes>, guard: Lanes) -> Option<Vec<Held>> {
         let sizes = pool.terms.iter().map(|term| size(term.count.range.high, &term.die, &term.modifiers));
@@ -43,6 +44,20 @@ impl Emitter {
     }
 
     pub fn throw_term(&mut self, term: &Term<Lanes>, guard: Lanes) -> Vec<Held> {
+        if let [first @ Modifier::Explode { style: Explosion::Compound, depth: None, .. }, rest @ ..] =
+            term.modifiers.as_slice()
+        {
+            // Each die is then the sum of a pool of its own, which may have a table.
+            let chain = Pool::of(Term { count: 1.into(), die: term.die.clone(), modifiers: vec![*first] });
+            if let Some(chain) = Stream::new(&chain, &[Reading::Sum], self.limits) {
+                let dice = (0..term.count.range.high).map(|place| Held {
+                    value: chain.throw(self, guard)[0],
+                    kept: self.binary(Binary::Lt, place, term.count),
+                });
+                let dice = dice.collect();
+                return self.modify(dice, &term.die, rest, guard);
+            }
+        }
         let dice = (0..term.count.range.high).map(|place| Held {
             value: self.die(&term.die),
             kept: self.binary(Binary::Lt, place, term.count),

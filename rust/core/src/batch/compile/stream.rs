@@ -1,16 +1,17 @@
 //! A pool too large for registers, or with no bound. Its dice pass through loops, a few at a time,
-//! and only a summary of them is carried: running totals, or the best few so far.
+//! and only a summary of them is carried.
 
 use super::emit::{Emitter, Lanes};
-use super::ranking::filler;
-use super::spread::{self, Held};
-use super::throw::reading_range;
-use crate::batch::code::Reason;
-use crate::program::{Binary, Die, End, Explosion, Modifier, Pool, Range, Reading, Selector, Term};
+use super::spread;
+use super::summary::Summary;
+use crate::Limits;
+use crate::batch::code::{Action, Reason};
+use crate::program::{Binary, Die, Explosion, Modifier, Pool, Range, Reading, Selector, Term};
 
-/// The dice thrown in one round of a loop.
+/// The dice thrown one by one in a round of a loop.
 const GROUP: i64 = 12;
-const MOST_KEPT: i64 = 32;
+/// The dice that one table may stand for, most first. Fewer than the last are thrown one by one.
+const TABLE_SIZES: [i64; 4] = [512, 128, 32, 8];
 
 /// A term, split at its endless explosion and at its first choice among dice.
 pub struct Stream<'a> {
@@ -19,42 +20,32 @@ pub struct Stream<'a> {
     before: Vec<Modifier<Lanes>>,
     explosion: Option<(Selector<Lanes>, Explosion)>,
     after: Vec<Modifier<Lanes>>,
-    summary: Summary,
-    readings: &'a [Reading<Lanes>],
-    /// The range of each number in the summary.
-    ranges: Vec<Range>,
+    summary: Summary<'a>,
 }
 
-enum Summary {
-    Totals,
-    Best { end: End, filler: i64, then: Vec<Modifier<Lanes>> },
-}
+/// The summary's numbers, and then how many extra dice are owed.
+type State = Vec<Lanes>;
 
 /// Whether a modifier treats each die alone.
-pub fn is_per_die<V>(modifier: &Modifier<V>) -> bool {
+fn is_per_die(modifier: &Modifier<Lanes>) -> bool {
     !matches!(
         modifier,
         Modifier::Keep(..) | Modifier::Drop(..) | Modifier::Explode { style: Explosion::Single, .. }
     )
 }
 
-pub fn is_additive<V>(reading: &Reading<V>) -> bool {
-    matches!(reading, Reading::Sum | Reading::Count(_))
-}
-
-/// The end and number of dice that these readings look at, if they are all ranks from one end.
-fn ranks_read(readings: &[Reading<Lanes>]) -> Option<(End, i64)> {
-    let Some(&Reading::Nth(end, _)) = readings.first() else { return None };
-    readings.iter().try_fold((end, 0), |(_, most), reading| match reading {
-        Reading::Nth(same, place) if *same == end => Some((end, place.range.high.max(most))),
-        _ => None,
-    })
-}
-
 impl<'a> Stream<'a> {
-    pub fn new(pool: &'a Pool<Lanes>, readings: &'a [Reading<Lanes>], emit: &Emitter) -> Option<Self> {
+    pub fn new(pool: &'a Pool<Lanes>, readings: &'a [Reading<Lanes>], limits: Limits) -> Option<Self> {
         let [Term { count, die, modifiers }] = pool.terms.as_slice() else { return None };
-        let all: Vec<Modifier<Lanes>> = modifiers.iter().chain(&pool.modifiers).copied().collect();
+        let mut all: Vec<Modifier<Lanes>> = modifiers.iter().chain(&pool.modifiers).copied().collect();
+        // To a sum it makes no difference whether extra dice stand alone.
+        if let (
+            Some(Modifier::Explode { style: style @ Explosion::Compound, depth: None, .. }),
+            [Reading::Sum],
+        ) = (all.last_mut(), readings)
+        {
+            *style = Explosion::Separate;
+        }
         let endless = all.iter().enumerate().find_map(|(place, modifier)| match *modifier {
             Modifier::Explode {
                 selector,
@@ -65,144 +56,184 @@ impl<'a> Stream<'a> {
         });
         let resumes = endless.map_or(0, |(place, _)| place + 1);
         let choice = resumes + all[resumes..].iter().take_while(|modifier| is_per_die(modifier)).count();
-        let (before, after, rest) =
-            (&all[..resumes.saturating_sub(1)], &all[resumes..choice], &all[choice..]);
-        let group =
+        let (before, after) = (all[..resumes.saturating_sub(1)].to_vec(), all[resumes..choice].to_vec());
+        let at_once =
             if before.iter().all(is_per_die) { count.range.high.min(GROUP) } else { count.range.high };
-        spread::size(spread::size(group, die, before)?, die, after)?;
+        spread::size(spread::size(at_once, die, &before)?, die, &after)?;
+        let unchosen = Pool::of(Term { count: *count, die: die.clone(), modifiers: all[..choice].to_vec() });
+        let summary = Summary::new(&unchosen, &all[choice..], readings, limits)?;
+        Some(Self {
+            count: *count,
+            die,
+            before,
+            explosion: endless.map(|(_, explosion)| explosion),
+            after,
+            summary,
+        })
+    }
 
-        let range = |modifiers: &[Modifier<Lanes>], reading: Reading<Lanes>| {
-            let term = Term { count: *count, die: die.clone(), modifiers: modifiers.to_vec() };
-            reading_range(&Pool::of(term), reading, emit.limits).union(Range::only(0))
-        };
-        let (summary, ranges) = if rest.is_empty() && readings.iter().all(is_additive) {
-            (Summary::Totals, readings.iter().map(|reading| range(&all, *reading)).collect())
-        } else {
-            let (end, kept) = match rest {
-                [] => ranks_read(readings)?,
-                [Modifier::Keep(end, kept), ..] => (*end, kept.range.high),
-                _ => return None,
-            };
-            if kept > MOST_KEPT || rest.iter().any(Modifier::throws_more) {
-                return None;
-            }
-            let values = range(&all[..choice], Reading::Nth(end, 1.into()));
-            let filler = filler(values, end);
-            (
-                Summary::Best { end, filler, then: rest.to_vec() },
-                vec![values.union(Range::only(filler)); kept as usize],
-            )
-        };
-        let (before, after, explosion) =
-            (before.to_vec(), after.to_vec(), endless.map(|(_, explosion)| explosion));
-        Some(Self { count: *count, die, before, explosion, after, summary, readings, ranges })
+    pub fn beats_spreading(&self) -> bool {
+        self.count.range.high > GROUP && self.summary.is_light()
     }
 
     /// Throws the dice and gives each reading.
     pub fn throw(&self, emit: &mut Emitter, guard: Lanes) -> Vec<Lanes> {
-        let empty = if let Summary::Best { filler, .. } = self.summary { filler } else { 0 };
-        let mut summary = vec![Lanes::from(empty); self.ranges.len()];
-        let mut pending = 0.into();
-        if self.count.range.high <= 2 * GROUP
-            && spread::size(self.count.range.high, self.die, &self.after).is_some()
-            || !self.before.iter().all(is_per_die)
-        {
-            pending = self.first_dice(emit, self.count, guard, &mut summary);
+        let mut state = self.summary.empty();
+        state.push(0.into());
+        if let Some(totals) = self.folded(emit, self.count) {
+            state = totals;
+        } else if self.count.range.high <= GROUP || !self.before.iter().all(is_per_die) {
+            self.one_by_one(emit, self.count, guard, &mut state);
         } else {
-            self.in_groups(emit, guard, &mut summary, &mut pending);
+            self.in_groups(emit, guard, &mut state);
         }
         if let Some((selector, style)) = self.explosion {
-            self.extra_dice(emit, selector, style, guard, &mut summary, pending);
+            state = self.extra_dice(emit, selector, style, guard, state);
         }
-        let Summary::Best { filler, then, .. } = &self.summary else { return summary };
-        let best = summary
-            .iter()
-            .map(|&value| Held { value, kept: emit.binary(Binary::Ne, value, *filler) })
-            .collect();
-        let dice = emit.modify(best, self.die, then, guard);
-        self.readings.iter().map(|reading| emit.read(&dice, *reading)).collect()
+        self.summary.read(emit, &state)
     }
 
-    /// Throws some of the term's own dice into the summary, and gives how many explode.
-    fn first_dice(&self, emit: &mut Emitter, count: Lanes, guard: Lanes, summary: &mut [Lanes]) -> Lanes {
+    /// The state after this many dice alone, from one table.
+    fn folded(&self, emit: &mut Emitter, count: Lanes) -> Option<State> {
+        let readings = self.summary.only_totals()?;
+        let term = |modifiers: &[Modifier<Lanes>]| Term {
+            count,
+            die: self.die.clone(),
+            modifiers: modifiers.to_vec(),
+        };
+        match self.explosion {
+            None => Some(
+                emit.fold_throw(&Pool::of(term(&self.after)), readings)?
+                    .into_iter()
+                    .chain([0.into()])
+                    .collect(),
+            ),
+            Some((selector, style)) if self.after.is_empty() => {
+                emit.fold_generations(&term(&self.before), self.count.range.high, selector, style, readings)
+            }
+            Some(_) => None,
+        }
+    }
+
+    fn one_by_one(&self, emit: &mut Emitter, count: Lanes, guard: Lanes, state: &mut State) {
         let dice =
             emit.throw_term(&Term { count, die: self.die.clone(), modifiers: self.before.clone() }, guard);
-        let exploding =
-            self.explosion.map_or(0.into(), |(selector, _)| emit.read(&dice, Reading::Count(selector)));
-        self.absorb(emit, dice, guard, summary);
-        exploding
+        if let (Some((selector, _)), Some(owed)) = (self.explosion, state.last_mut()) {
+            let exploding = emit.read(&dice, Reading::Count(selector));
+            *owed = emit.binary(Binary::Add, *owed, exploding);
+        }
+        let dice = emit.modify(dice, self.die, &self.after, guard);
+        self.summary.absorb(emit, &dice, state);
     }
 
-    fn in_groups(&self, emit: &mut Emitter, guard: Lanes, summary: &mut Vec<Lanes>, pending: &mut Lanes) {
-        let counts = Range::new(0, self.count.range.high);
-        let pendings = Range::new(0, if self.explosion.is_some() { emit.limits.dice } else { 0 });
-        let starts =
-            self.starts(summary, [(*pending, pendings), (emit.select(guard, self.count, 0), counts)]);
-        *summary = emit.repeat(guard, (counts.high / GROUP + 1).into(), &starts, |emit, round| {
-            let (mut state, [pending, left]) = split_last(round.variables);
-            let count = emit.binary(Binary::Min, left, GROUP);
-            let exploding = self.first_dice(emit, count, Lanes::TRUE, &mut state);
-            let left = emit.binary(Binary::Sub, left, count).within(counts);
-            state.extend([emit.binary(Binary::Add, pending, exploding).within(pendings), left]);
-            (emit.binary(Binary::Lt, 0, left), state)
+    /// Adds a fixed number of dice from a table, in the lanes where they are `present`.
+    fn by_table(&self, emit: &mut Emitter, count: i64, present: Lanes, state: &mut State) -> bool {
+        let Some(totals) = self.folded(emit, count.into()) else { return false };
+        for (total, more) in state.iter_mut().zip(totals) {
+            let more = emit.select(present, more, 0);
+            *total = emit.binary(Binary::Add, *total, more);
+        }
+        true
+    }
+
+    /// Takes the largest groups that have a table, then those of each lower power of two, then single dice.
+    fn in_groups(&self, emit: &mut Emitter, guard: Lanes, state: &mut State) {
+        let mut left = self.count;
+        // The trial lookup is never read, so it is pruned.
+        let largest = TABLE_SIZES
+            .into_iter()
+            .find(|size| *size <= left.range.high && self.folded(emit, (*size).into()).is_some());
+        let mut size = largest.unwrap_or(0);
+        while size >= TABLE_SIZES[TABLE_SIZES.len() - 1] {
+            let groups = emit.shift_right(left, size.ilog2());
+            self.repeat(emit, guard, groups, state, |emit, present, state| {
+                if !self.by_table(emit, size, present, state) {
+                    let count = emit.select(present, size, 0);
+                    self.loose(emit, count, Lanes::TRUE, state);
+                }
+            });
+            (left, size) = (emit.low_bits(left, size.ilog2()), size / 2);
+            if left.constant().is_some_and(|count| self.by_table(emit, count, Lanes::TRUE, state)) {
+                return;
+            }
+        }
+        self.loose(emit, left, guard, state);
+    }
+
+    fn loose(&self, emit: &mut Emitter, count: Lanes, guard: Lanes, state: &mut State) {
+        let [groups, rest] =
+            [Binary::Div, Binary::Mod].map(|op| emit.guarded_binary(op, count, GROUP.into(), guard));
+        self.repeat(emit, guard, groups, state, |emit, present, state| {
+            let count = emit.select(present, GROUP, 0);
+            self.one_by_one(emit, count, present, state);
         });
-        (*summary, [*pending, _]) = split_last(std::mem::take(summary));
+        self.one_by_one(emit, rest.within(Range::new(0, count.range.high)), guard, state);
     }
 
-    /// Throws one extra die a round until none is pending.
+    /// Adds so many groups. Each must add nothing where it is not present.
+    fn repeat(
+        &self,
+        emit: &mut Emitter,
+        guard: Lanes,
+        groups: Lanes,
+        state: &mut State,
+        group: impl Fn(&mut Emitter, Lanes, &mut State),
+    ) {
+        if groups.range.high <= 3 {
+            for place in 0..groups.range.high {
+                let present = emit.binary(Binary::Lt, place, groups);
+                group(emit, present, state);
+            }
+            return;
+        }
+        let owed = Range::new(0, if self.explosion.is_some() { self.count.range.high } else { 0 });
+        *state = emit.repeat(guard, groups, &self.starts(state, owed), |emit, mut round| {
+            // With a fixed count, lanes that are not active hold nothing that matters.
+            let present = if groups.constant().is_some() { Lanes::TRUE } else { emit.block().active };
+            group(emit, present, &mut round.variables);
+            (Lanes::TRUE, round.variables)
+        });
+        if let Some(Action::Loop(looped)) = emit.block().steps.last_mut().map(|step| &mut step.action) {
+            looped.rounds = looped.rounds.max(groups.range.low as u64);
+        }
+    }
+
+    /// Throws one extra die a round until none is owed.
     fn extra_dice(
         &self,
         emit: &mut Emitter,
         selector: Selector<Lanes>,
         style: Explosion,
         guard: Lanes,
-        summary: &mut Vec<Lanes>,
-        pending: Lanes,
-    ) {
-        // Each round takes one and gives at most one back.
-        let pendings = Range::new(0, pending.range.high);
-        let starts = self.starts(summary, [(pending, pendings)]);
-        let any = emit.binary(Binary::Lt, 0, pending);
-        let (any, allowed) = (emit.and(any, guard), emit.binary(Binary::Sub, emit.limits.dice, self.count));
-        let lasts = emit.repeat(any, allowed, &starts, |emit, round| {
-            let ((mut state, [pending]), active) = (split_last(round.variables), emit.block().active);
-            let (extra, explodes) = emit.extra_die(self.die, selector, style, active);
-            self.absorb(emit, vec![extra], Lanes::TRUE, &mut state);
-            let settled = emit.binary(Binary::Sub, active, explodes);
-            let pending = emit.binary(Binary::Sub, pending, settled).within(pendings);
-            state.push(pending);
-            (emit.binary(Binary::Lt, 0, pending), state)
-        });
-        let (state, [pending]) = split_last(lasts);
-        let unfinished = emit.binary(Binary::Lt, 0, pending);
-        let unfinished = emit.and(unfinished, guard);
-        emit.fail(unfinished, Reason::TooManyDice, []);
-        *summary = state;
-    }
-
-    fn starts<const N: usize>(&self, summary: &[Lanes], more: [(Lanes, Range); N]) -> Vec<(Lanes, Range)> {
-        summary.iter().copied().zip(self.ranges.iter().copied()).chain(more).collect()
-    }
-
-    fn absorb(&self, emit: &mut Emitter, dice: Vec<Held>, guard: Lanes, summary: &mut [Lanes]) {
-        let dice = emit.modify(dice, self.die, &self.after, guard);
-        let Summary::Best { end, filler, .. } = self.summary else {
-            for ((total, reading), range) in summary.iter_mut().zip(self.readings).zip(&self.ranges) {
-                let added = emit.read(&dice, *reading);
-                *total = emit.binary(Binary::Add, *total, added).within(*range);
-            }
-            return;
+        state: State,
+    ) -> State {
+        // Each round takes one and gives at most one back, so what is owed never grows.
+        let (last, owed) = (state.len() - 1, Range::new(0, state[state.len() - 1].range.high));
+        let owes = |emit: &mut Emitter, state: &State, guard: Lanes| {
+            let any = emit.binary(Binary::Lt, 0, state[last]);
+            emit.and(any, guard)
         };
-        for held in dice {
-            let mut passed_on = emit.select(held.kept, held.value, filler);
-            for best in summary.iter_mut() {
-                (*best, passed_on) = emit.in_order(*best, passed_on, end);
-            }
-        }
+        let (entering, allowed) =
+            (owes(emit, &state, guard), emit.binary(Binary::Sub, emit.limits.dice, self.count));
+        let state = emit.repeat(entering, allowed, &self.starts(&state, owed), |emit, round| {
+            let (mut state, active) = (round.variables, emit.block().active);
+            let (extra, explodes) = emit.extra_die(self.die, selector, style, active);
+            let dice = emit.modify(vec![extra], self.die, &self.after, Lanes::TRUE);
+            self.summary.absorb(emit, &dice, &mut state);
+            let settled = emit.binary(Binary::Sub, active, explodes);
+            state[last] = emit.binary(Binary::Sub, state[last], settled).within(owed);
+            (owes(emit, &state, Lanes::TRUE), state)
+        });
+        let unfinished = owes(emit, &state, guard);
+        emit.fail(unfinished, Reason::TooManyDice, []);
+        state
     }
-}
 
-fn split_last<const N: usize>(mut variables: Vec<Lanes>) -> (Vec<Lanes>, [Lanes; N]) {
-    let last = variables.split_off(variables.len() - N);
-    (variables, std::array::from_fn(|place| last[place]))
+    fn starts(&self, state: &State, owed: Range) -> Vec<(Lanes, Range)> {
+        state
+            .iter()
+            .zip(self.summary.ranges().chain([owed]))
+            .map(|(start, range)| (start.within(range), range))
+            .collect()
+    }
 }

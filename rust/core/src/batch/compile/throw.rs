@@ -1,11 +1,12 @@
 //! Chooses how to throw a pool: die by die in registers, streamed through loops, or lane by lane.
 
 use super::emit::{Emitter, Lanes};
+use super::fold::pool_ticks;
 use super::spread::Held;
 use super::stream::Stream;
 use crate::Limits;
 use crate::batch::code::{Action, HandThrow, Operand, Reason, Width};
-use crate::program::{Binary, Builder, Die, Modifier, Pool, Range, Reading};
+use crate::program::{Binary, Builder, Die, Modifier, Pool, Range, Reading, Value};
 
 /// No total of numbers this size can overflow, even with every die compounding to the limit.
 const MODEST: Range = Range::new(-(1 << 36), 1 << 36);
@@ -40,6 +41,24 @@ pub fn reading_range(pool: &Pool<Lanes>, reading: Reading<Lanes>, limits: Limits
     proven(pool, reading, limits).0
 }
 
+/// Whether the pool has no last outcome, so that no table can hold them all.
+pub fn never_ends<V: Copy>(pool: &Pool<V>) -> bool {
+    let mut modifiers = pool.terms.iter().flat_map(|term| &term.modifiers);
+    modifiers.any(|modifier| matches!(modifier, Modifier::Explode { .. }) && modifier.repeats_on().is_some())
+}
+
+/// The pool and readings as a program has them, if every number in them is fixed.
+pub fn constants(
+    pool: &Pool<Lanes>,
+    readings: &[Reading<Lanes>],
+) -> Option<(Pool<Value>, Vec<Reading<Value>>)> {
+    let mut numbers = pool.parameters().into_iter().chain(readings.iter().filter_map(Reading::parameter));
+    let value = |lanes: Lanes| Value::Const(lanes.range.low);
+    numbers
+        .all(|lanes| lanes.constant().is_some())
+        .then(|| (pool.map(value), readings.iter().map(|reading| reading.map(value)).collect()))
+}
+
 /// Lists a pool's numbers as operands, and gives the pool of their places.
 fn listed(pool: &Pool<Lanes>, operands: &mut Vec<Operand>) -> Pool<usize> {
     pool.map(|lanes| {
@@ -48,7 +67,7 @@ fn listed(pool: &Pool<Lanes>, operands: &mut Vec<Operand>) -> Pool<usize> {
     })
 }
 
-impl Emitter {
+impl Emitter<'_> {
     /// `readings` lists every reading that will be taken, if their numbers are all known by now.
     pub fn throw(
         &mut self,
@@ -69,13 +88,8 @@ impl Emitter {
         if let Some(sound) =
             sound.filter(|sound| modest(sound) && !overflows(sound) && self.depths.len() < MOST_REGISTERS)
         {
-            if let Some(dice) = self.spread(&sound, guard) {
-                return Thrown::Spread(dice);
-            }
-            if let Some(readings) = readings
-                && let Some(stream) = Stream::new(&sound, readings, self)
-            {
-                return Thrown::Read(readings.iter().copied().zip(stream.throw(self, guard)).collect());
+            if let Some(thrown) = self.in_vectors(&sound, readings, guard) {
+                return thrown;
             }
         }
         let thrown = Thrown::Seeded { pool: pool.clone(), guard, seeds: self.words(Width::I64) };
@@ -83,6 +97,39 @@ impl Emitter {
             self.reading(&thrown, Reading::LargestSet, Range::ANY);
         }
         thrown
+    }
+
+    fn in_vectors(
+        &mut self,
+        pool: &Pool<Lanes>,
+        readings: Option<&[Reading<Lanes>]>,
+        guard: Lanes,
+    ) -> Option<Thrown> {
+        let Some(readings) = readings else { return self.spread(pool, guard).map(Thrown::Spread) };
+        let read = |values: Vec<Lanes>| Thrown::Read(readings.iter().copied().zip(values).collect());
+        if let Some(values) = self.fold_throw(pool, readings) {
+            return Some(read(values));
+        }
+        let stream = Stream::new(pool, readings, self.limits);
+        let spread = if stream.as_ref().is_some_and(Stream::beats_spreading) {
+            None
+        } else {
+            self.spread(pool, guard)
+        };
+        spread.map(Thrown::Spread).or_else(|| Some(read(stream?.throw(self, guard))))
+    }
+
+    /// The readings of a fixed pool from one table, if that is quicker.
+    pub fn fold_throw(&mut self, pool: &Pool<Lanes>, readings: &[Reading<Lanes>]) -> Option<Vec<Lanes>> {
+        let limits = self.limits;
+        self.fold(pool_ticks(&pool.map(|lanes| lanes.range)), || {
+            let ((pool, readings), mut builder) =
+                (constants(pool, readings).filter(|_| !never_ends(pool))?, Builder::new(limits));
+            let throw = builder.throw(&pool).ok()?;
+            let outputs: Option<Vec<Value>> =
+                readings.into_iter().map(|reading| builder.read(throw, reading).ok()).collect();
+            builder.finish(outputs?).ok()
+        })
     }
 
     /// Fails where a count or size is impossible, and gives a pool that cannot fail, if that is all it takes.

@@ -91,7 +91,7 @@ pub fn die(out: Output, view: &View, operands: &[Operand], spent: u64, first: i6
         let (spent, first) = (W::wrap(spent as i64), T::wrap(first));
         let face = move |word: W, sides: W| T::wrap(word.high_product(sides).wide()).wrapping_add(first);
         match view.input::<W>(operands[1]) {
-            Input::Same(sides) => vector::map(out.lanes(), view.padded(words), move |word: W| face(word.wrapping_mul(spent), sides)),
+            Input::Same(sides) => vector::zip_same(out.lanes(), view.padded(words), sides, move |word: W, sides| face(word.wrapping_mul(spent), sides)),
             Input::Lanes(sides) => vector::zip(out.lanes(), view.padded(words), sides, face),
         }
     }));

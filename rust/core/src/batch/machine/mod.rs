@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
             columns,
             repeats,
             registers: Registers::new(&plan.widths, lanes),
-            generator: Generator::new(0, 0),
+            generator: Generator::unseeded(),
             watch: Watch { spent: 0, should_stop },
             first_trial: 0,
             round: 0,

@@ -21,7 +21,7 @@ impl Machine<'_> {
         let mut origins: Vec<u16> = Vec::new();
         let mut wasted: Ticks = 0;
         for round in 1..=looped.limit {
-            let going = vector::count(self.registers.view(lanes).live(looped.variables[0].register), 1);
+            let going = bytecount::count(self.registers.view(lanes).live(looped.variables[0].register), 1);
             if going == 0 {
                 break;
             }

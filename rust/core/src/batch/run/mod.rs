@@ -1,5 +1,6 @@
 //! A plan with its columns and its number of trials, and the ways to collect what it gives.
 
+mod grid;
 mod sample;
 mod schedule;
 mod sums;
@@ -30,7 +31,7 @@ pub struct Run<'a> {
     /// The most threads to use, or else one for each core.
     pub threads: Option<NonZero<usize>>,
     /// Called now and then on the calling thread. The run is interrupted once it gives true.
-    pub interrupted: &'a mut dyn FnMut() -> bool,
+    pub interrupted: &'a dyn Fn() -> bool,
 }
 
 /// Some trials that have just been run.

@@ -6,123 +6,57 @@
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+use super::grid::{Grid, Outcome, SMALL_GRID, cells};
 use super::schedule::{Collector, locked};
 use super::{Batch, Run, Tile};
-use crate::batch::code::{Operand, Register, Width};
+use crate::batch::code::{Operand, Register};
 use crate::batch::machine::View;
-use crate::batch::vector::{self, Lane, by_width, vectorised};
+use crate::batch::vector::{self, by_width};
 use crate::program::Range;
 use crate::{Error, Result};
 
-/// The most different outcomes that one tally keeps.
-const MOST_OUTCOMES: usize = 1_500_000;
-const MOST_CELLS: u64 = 1 << 21;
-/// A grid this small is made for the proven ranges, which saves looking at each tile's.
-const SMALL_GRID: u64 = 1 << 11;
-/// For this few cells, one vector pass for each beats one increment for each lane.
-const FEW_CELLS: usize = 24;
-/// Neighbouring lanes count in different copies of a small grid, so that they do not wait for each other.
-const COPIES: usize = 4;
-
-type Outcome = SmallVec<[i64; 2]>;
-type Counts = FxHashMap<Outcome, u64>;
+/// The most different outcomes that one tally keeps, and so the most cells in a grid.
+const MOST_OUTCOMES: usize = 1_200_000;
+/// A thread hands over its scattered outcomes when it has this many.
+const MOST_SCATTERED: usize = 100_000;
 
 /// The joint outcomes of a group of slots, in rising order.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// One number for each slot, for one outcome after another.
     pub outcomes: Vec<i64>,
     pub counts: Vec<u64>,
 }
 
-fn cells(bounds: &[Range]) -> u64 {
-    bounds.iter().map(|range| range.high.abs_diff(range.low).saturating_add(1)).fold(1, u64::saturating_mul)
-}
-
-fn check_size(outcomes: usize) -> Result<()> {
-    if outcomes <= MOST_OUTCOMES {
-        return Ok(());
-    }
-    Err(Error::limit(format!(
-        "past the limit of {MOST_OUTCOMES} different outcomes in one tally; sample gives every trial instead"
-    )))
-}
-
-/// Counts for every outcome within some bounds. The last slot changes fastest.
-#[derive(Default)]
-struct Grid {
-    bounds: Vec<Range>,
-    cells: usize,
-    counts: Vec<u64>,
-}
-
-impl Grid {
-    fn new(bounds: Vec<Range>) -> Self {
-        let cells = cells(&bounds) as usize;
-        let copies = if cells as u64 <= SMALL_GRID { COPIES } else { 1 };
-        Self { bounds, cells, counts: vec![0; cells * copies] }
-    }
-
-    fn count(&mut self, view: &View, sources: &[Register], keys: &mut Vec<u32>) {
-        if let [source @ Register { width: Width::I8, .. }] = sources {
-            let (lanes, low) = (view.live::<i8>(*source), self.bounds[0].low);
-            if self.cells > FEW_CELLS {
-                return self.increment(lanes, |lane| (lane.wide() - low) as usize);
-            }
-            let mut rest = lanes.len();
-            for cell in 1..self.cells {
-                let count = vector::count(lanes, (low + cell as i64) as i8);
-                self.counts[cell] += count as u64;
-                rest -= count;
-            }
-            return self.counts[0] += rest as u64;
+impl Tally {
+    /// Merges in more counts, which come in rising order.
+    fn add(&mut self, width: usize, more: impl Iterator<Item = (Outcome, u64)>) -> Result<()> {
+        let mut more = more.peekable();
+        if more.peek().is_none() {
+            return Ok(());
         }
-        keys.clear();
-        keys.resize(view.lanes, 0);
-        for (source, range) in sources.iter().zip(&self.bounds) {
-            by_width!(source.width, T => extend_keys::<T>(keys, view.live(*source), *range));
+        let old = std::mem::take(self);
+        for (place, mut count) in old.counts.into_iter().enumerate() {
+            let known = &old.outcomes[place * width..][..width];
+            while let Some((outcome, extra)) = more.next_if(|(outcome, _)| **outcome <= *known) {
+                if *outcome == *known { count += extra } else { self.push(&outcome, extra) }
+            }
+            self.push(known, count);
         }
-        self.increment(keys, |key| key as usize);
-    }
-
-    fn increment<T: Copy>(&mut self, lanes: &[T], cell: impl Fn(T) -> usize) {
-        let apart = if self.counts.len() > self.cells { self.cells } else { 0 };
-        let ((rows, rest), counts) = (lanes.as_chunks::<COPIES>(), self.counts.as_mut_slice());
-        for row in rows {
-            for (copy, lane) in row.iter().enumerate() {
-                counts[copy * apart + cell(*lane)] += 1;
-            }
+        more.for_each(|(outcome, count)| self.push(&outcome, count));
+        if self.counts.len() > MOST_OUTCOMES {
+            return Err(Error::limit(format!(
+                "past the limit of {MOST_OUTCOMES} different outcomes in one tally; sample gives every trial instead"
+            )));
         }
-        rest.iter().for_each(|lane| counts[cell(*lane)] += 1);
+        Ok(())
     }
 
-    fn seen(&self) -> impl Iterator<Item = (Outcome, u64)> {
-        let counts =
-            (0..self.cells).map(|cell| (cell, self.counts[cell..].iter().step_by(self.cells).sum::<u64>()));
-        counts.filter(|(_, count)| *count > 0).map(|(mut cell, count)| {
-            let mut outcome: Outcome = self.bounds.iter().map(|range| range.low).collect();
-            for (number, range) in outcome.iter_mut().zip(&self.bounds).rev() {
-                let span = cells(&[*range]) as usize;
-                *number += (cell % span) as i64;
-                cell /= span;
-            }
-            (outcome, count)
-        })
+    fn push(&mut self, outcome: &[i64], count: u64) {
+        self.outcomes.extend(outcome.iter().copied());
+        self.counts.push(count);
     }
-}
-
-fn extend_keys<T: Lane>(keys: &mut [u32], lanes: &[T], range: Range) {
-    let (span, low) = (cells(&[range]) as u32, range.low as u32);
-    vectorised(
-        #[inline(always)]
-        move || {
-            for (key, lane) in keys.iter_mut().zip(lanes) {
-                *key = *key * span + (lane.wide() as u32).wrapping_sub(low);
-            }
-        },
-    );
 }
 
 /// One thread's counts for one group of slots.
@@ -130,17 +64,27 @@ struct Group<'a> {
     sources: Vec<Register>,
     proven: Vec<Range>,
     grid: Grid,
-    total: &'a Mutex<Counts>,
+    scattered: FxHashMap<Outcome, u64>,
+    total: &'a Mutex<Tally>,
 }
 
 impl Group<'_> {
-    fn add(&self, counts: impl Iterator<Item = (Outcome, u64)>) -> Result<()> {
-        let mut total = locked(self.total);
-        for (outcome, count) in counts {
-            *total.entry(outcome).or_default() += count;
-            check_size(total.len())?;
+    fn hand_over_grid(&mut self, next: Grid) -> Result<()> {
+        locked(self.total).add(self.sources.len(), std::mem::replace(&mut self.grid, next).seen())
+    }
+
+    fn hand_over_scattered(&mut self) -> Result<()> {
+        let mut counts: Vec<_> = self.scattered.drain().collect();
+        counts.sort_unstable();
+        locked(self.total).add(self.sources.len(), counts.into_iter())
+    }
+
+    fn scatter(&mut self, view: &View) -> Result<()> {
+        for lane in 0..view.lanes {
+            let outcome = self.sources.iter().map(|source| view.number(Operand::Register(*source), lane));
+            *self.scattered.entry(outcome.collect()).or_default() += 1;
         }
-        Ok(())
+        if self.scattered.len() < MOST_SCATTERED { Ok(()) } else { self.hand_over_scattered() }
     }
 
     /// Makes the grid hold this tile's outcomes, unless it would be too large.
@@ -163,8 +107,7 @@ impl Group<'_> {
                 return Ok(fits);
             }
         }
-        let old = std::mem::replace(&mut self.grid, Grid::new(bounds));
-        self.add(old.seen()).map(|()| true)
+        self.hand_over_grid(Grid::new(bounds)).map(|()| true)
     }
 }
 
@@ -189,17 +132,16 @@ impl Collector for Counter<'_> {
             if group.make_room(view, self.most_cells)? {
                 group.grid.count(view, &group.sources, &mut self.keys);
             } else {
-                let outcome = |lane| {
-                    group.sources.iter().map(|source| view.number(Operand::Register(*source), lane)).collect()
-                };
-                group.add((0..view.lanes).map(|lane| (outcome(lane), 1)))?;
+                group.scatter(view)?;
             }
         }
         Ok(())
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.groups.iter().try_for_each(|group| group.add(group.grid.seen()))
+        self.groups.iter_mut().try_for_each(|group| {
+            group.hand_over_grid(Grid::default()).and_then(|()| group.hand_over_scattered())
+        })
     }
 }
 
@@ -208,9 +150,9 @@ impl Batch<'_> {
     pub fn tally(&self, run: Run, blocks: std::ops::Range<u64>, groups: &[Vec<usize>]) -> Result<Vec<Tally>> {
         let slots = groups.concat();
         self.check_slots(&slots)?;
-        let totals: Vec<Mutex<Counts>> = groups.iter().map(|_| Mutex::default()).collect();
+        let totals: Vec<Mutex<Tally>> = groups.iter().map(|_| Mutex::default()).collect();
         let trials = self.trials_of(&blocks);
-        let most_cells = (trials.end - trials.start).saturating_mul(16).min(MOST_CELLS);
+        let most_cells = (trials.end - trials.start).saturating_mul(16).min(MOST_OUTCOMES as u64);
         self.schedule(
             run,
             blocks,
@@ -221,17 +163,12 @@ impl Batch<'_> {
                     sources: slots.iter().map(|slot| self.plan.outputs[*slot]).collect(),
                     proven: slots.iter().map(|slot| self.plan.ranges()[*slot]).collect(),
                     grid: Grid::default(),
+                    scattered: FxHashMap::default(),
                     total,
                 });
                 Counter { groups: groups.collect(), most_cells, keys: Vec::new() }
             },
         )?;
-        let sorted = |total: &Mutex<Counts>| {
-            let mut seen: Vec<(Outcome, u64)> = std::mem::take(&mut *locked(total)).into_iter().collect();
-            seen.sort_unstable();
-            let outcomes = seen.iter().flat_map(|(outcome, _)| outcome).copied().collect();
-            Tally { outcomes, counts: seen.iter().map(|(_, count)| *count).collect() }
-        };
-        Ok(totals.iter().map(sorted).collect())
+        Ok(totals.iter().map(|total| std::mem::take(&mut *locked(total))).collect())
     }
 }

@@ -1,0 +1,213 @@
+"""Dice in bulk as a careful user would write them: tuned NumPy, and Numba over an inlined SFC64.
+
+Each throws every die separately. The ceiling instead looks up a table folded by hand for one rule.
+"""
+
+import itertools
+
+import numba
+import numpy as np
+from numba import uint64
+
+CHUNK = 1 << 15
+"""Trials at a time, so that NumPy's temporaries stay in cache."""
+
+
+@numba.njit(inline="always")
+def die(state, sides):
+    """The next state and a face, by one multiplication of a fresh word."""
+    a, b, c, counter = state
+    word = a + b + counter
+    rotated = (c << uint64(24)) | (c >> uint64(40))
+    state = (b ^ (b >> uint64(11)), c + (c << uint64(3)), rotated + word, counter + uint64(1))
+    return state, np.int64(((word >> uint64(32)) * uint64(sides)) >> uint64(32)) + 1
+
+
+@numba.njit(inline="always")
+def seeded(seed):
+    state = (uint64(seed), uint64(seed), uint64(seed), uint64(1))
+    for _ in range(12):
+        state, _face = die(state, 6)
+    return state
+
+
+@numba.njit(inline="always")
+def sum_of(state, count, sides):
+    total = 0
+    for _ in range(count):
+        state, face = die(state, sides)
+        total += face
+    return state, total
+
+
+@numba.njit(inline="always")
+def exploding(state, count):
+    total = 0
+    while count:
+        state, face = die(state, 6)
+        total += face
+        count -= face != 6
+    return state, total
+
+
+def plus_five(state, _table):
+    state, face = die(state, 20)
+    return state, face + 5
+
+
+def ability_score(state, _table):
+    total, lowest = 0, 6
+    for _ in range(4):
+        state, face = die(state, 6)
+        total += face
+        lowest = min(lowest, face)
+    return state, total - lowest
+
+
+def best_half(state, _table):
+    """Counts each face in its own six bits of one integer, which beats sorting."""
+    counts = 0
+    for _ in range(20):
+        state, face = die(state, 10)
+        counts += 1 << (6 * (face - 1))
+    total, left = 0, 10
+    for face in range(10, 0, -1):
+        taken = min(left, (counts >> (6 * (face - 1))) & 63)
+        total += taken * face
+        left -= taken
+    return state, total
+
+
+def successes(state, _table):
+    total, left = 0, 10
+    while left:
+        state, face = die(state, 10)
+        total += face >= 8
+        left -= face != 10
+    return state, total
+
+
+def counted_by(sides):
+    def trial(state, _table):
+        state, count = die(state, sides)
+        return sum_of(state, count, 6)
+
+    return trial
+
+
+def looked_up(state, table):
+    state, place = die(state, len(table))
+    return state, table[place - 1]
+
+
+def faces(generator, sides, *shape):
+    """16-bit draws are NumPy's quickest."""
+    return generator.integers(1, sides + 1, shape, dtype=np.int16)
+
+
+def numpy_ability_score(generator, trials):
+    dice = faces(generator, 6, 4, trials)
+    return dice.sum(0, dtype=np.int16) - dice.min(0)
+
+
+def numpy_best_half(generator, trials):
+    dice = generator.integers(1, 11, (trials, 20), dtype=np.int32)
+    dice.sort(axis=1)
+    return dice[:, 10:].sum(1)
+
+
+def numpy_exploding(count, sides, score):
+    def throw(generator, trials):
+        dice = faces(generator, sides, count, trials)
+        totals = score(dice).sum(0, dtype=np.int32)
+        owners = np.flatnonzero(dice == sides) % trials
+        while len(owners):
+            extra = faces(generator, sides, len(owners))
+            np.add.at(totals, owners, score(extra).astype(np.int32))
+            owners = owners[extra == sides]
+        return totals
+
+    return throw
+
+
+def numpy_counted_by(sides):
+    def throw(generator, trials):
+        ends = np.cumsum(faces(generator, sides, trials))
+        return np.diff(np.cumsum(faces(generator, 6, ends[-1]), dtype=np.int32)[ends - 1], prepend=0)
+
+    return throw
+
+
+WORKLOADS = {
+    "1d20+5": (plus_five, lambda generator, trials: generator.integers(6, 26, trials, dtype=np.int32)),
+    "4d6kh3": (ability_score, numpy_ability_score),
+    "8d6": (
+        lambda state, _table: sum_of(state, 8, 6),
+        lambda generator, trials: faces(generator, 6, 8, trials).sum(0, dtype=np.int16),
+    ),
+    "100d6": (
+        lambda state, _table: sum_of(state, 100, 6),
+        lambda generator, trials: faces(generator, 6, 100, trials).sum(0, dtype=np.int16),
+    ),
+    "20d10kh10": (best_half, numpy_best_half),
+    "3d6!": (lambda state, _table: exploding(state, 3), numpy_exploding(3, 6, lambda dice: dice)),
+    "8d6!": (lambda state, _table: exploding(state, 8), numpy_exploding(8, 6, lambda dice: dice)),
+    "10d10!cs>=8": (successes, numpy_exploding(10, 10, lambda dice: dice >= 8)),
+    "(1d6)d6": (counted_by(6), numpy_counted_by(6)),
+    "(1d100)d6": (counted_by(100), numpy_counted_by(100)),
+}
+"""One trial for Numba, and many for NumPy."""
+
+TABLES = {
+    "4d6kh3": np.array([sum(dice) - min(dice) for dice in itertools.product(range(1, 7), repeat=4)], np.int8),
+}
+MOST = 1024
+"""No outcome of these workloads reaches this."""
+
+
+def numba_loops(trial, table=None):
+    """A sampler and a tallier around one inlined trial."""
+    trial = numba.njit(inline="always")(trial)
+
+    @numba.njit
+    def fill(samples, seed, table):
+        state = seeded(seed)
+        for place in range(len(samples)):
+            state, samples[place] = trial(state, table)
+        return samples
+
+    @numba.njit
+    def count(trials, seed, table):
+        state, counts = seeded(seed), np.zeros(MOST, np.int64)
+        for _ in range(trials):
+            state, outcome = trial(state, table)
+            counts[uint64(outcome)] += 1
+        return counts
+
+    return (lambda trials: fill(np.empty(trials, np.int32), 1, table)), lambda trials: count(trials, 1, table)
+
+
+def numpy_loops(throw):
+    generator = np.random.Generator(np.random.SFC64(1))
+
+    def sample(trials):
+        if trials <= CHUNK:
+            return throw(generator, trials).astype(np.int32, copy=False)
+        samples = np.empty(trials, np.int32)
+        for start in range(0, trials, CHUNK):
+            samples[start : start + CHUNK] = throw(generator, min(CHUNK, trials - start))
+        return samples
+
+    def tally(trials):
+        sizes = (min(CHUNK, trials - start) for start in range(0, trials, CHUNK))
+        return sum(np.bincount(throw(generator, size), minlength=MOST) for size in sizes)
+
+    return sample, tally
+
+
+def loops(text, side):
+    """A side's sampler and tallier for a workload."""
+    trial, throw = WORKLOADS[text]
+    if side == "ceiling":
+        return numba_loops(looked_up, TABLES[text])
+    return numba_loops(trial) if side == "numba" else numpy_loops(throw)
