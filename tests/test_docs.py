@@ -36,7 +36,11 @@ def test_the_examples_on_a_page_run(page, scratch):
         if file_name:
             Path(file_name).write_text(text, "utf-8")
         elif kind == "python":
-            exec(compile(text, page.name, "exec"), names)
+            # In a real file, so that explanations can quote their formulas.
+            (block := Path(f"block_{len(list(Path().glob('block_*')))}.py").resolve()).write_text(
+                text, "utf-8"
+            )
+            exec(compile(text, block, "exec"), names)
         elif kind == "pycon":
             session = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
             runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)

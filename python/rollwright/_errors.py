@@ -4,6 +4,9 @@
 class RollwrightError(Exception):
     """The base of all our errors."""
 
+    span: tuple[int, int] | None = None
+    """For an error in notation, the characters at fault."""
+
 
 class NotationError(RollwrightError, ValueError):
     """Text that is not dice notation, or has more than one reading."""

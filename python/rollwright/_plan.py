@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from rollwright import _core
 
@@ -63,3 +63,12 @@ class Rollable(ABC):
         An unknown name raises `UnknownNameError`. Names that `plan().outputs` already has leave the
         program as it is.
         """
+
+
+class Columnar(ABC):
+    """Many characters that stand where one would. A rule called on them is resolved row by row."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def bind_rows(self, rule: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any: ...

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rollwright import _core
 from rollwright._names import match_name
+from rollwright._errors import UsageError
 from rollwright._plan import Output, Plan, Rollable
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ def plan_of(
     if isinstance(subject, str):
         for name in outputs or ():
             match_name(name, ["total"], "output")
+        for name in set(outputs or ()) - {"total"}:
+            raise UsageError(f"notation has only its total, so there is no output {name!r}")
         program, title = _core.compile_notation(subject, dialect, variables, explode_depth, limits)
         return Plan(program, (), {"total": _TOTAL}, ("total",), title)
     _core.check_subject(subject, isinstance(subject, Rollable), dialect, variables)

@@ -62,7 +62,7 @@ def test_broken_plugins_are_named_and_stop_no_other(tmp_path):
 def test_one_ruleset_imports_only_itself_and_house_rules_wait_to_be_asked(tmp_path):
     script = """
         plain = rw.ruleset("strife").character()
-        print(sorted(name for name in sys.modules if name.startswith(("rollwright_", "lucky")) and "." not in name))
+        print([name for name in sys.modules if name.startswith(("rollwright_", "luck")) and "." not in name])
         print(hasattr(plain, "luck"), rw.ruleset("strife", plugins=["Luck"]).adopt(plain).luck)
     """
     assert run_with(tmp_path, [("lucky", "luck", LUCK)], script) == "['rollwright_strife']\nFalse 1\n"

@@ -15,7 +15,7 @@ from rollwright._characters.drafts import Draft
 from rollwright._characters.fields import Member
 from rollwright._characters.rolled import ActionRoll
 from rollwright._characters.signature import Signature
-from rollwright._plan import Plan, Rollable
+from rollwright._plan import Columnar, Plan, Rollable
 from rollwright._rules.roller import Deed, Roller
 from rollwright._rules.trace import Trace, rule_error, running_trace
 
@@ -42,7 +42,14 @@ class Rule:
     def bind(self, /, *args: Any, **keywords: Any) -> Any:
         if trace := running_trace():
             return _Pending(trace, self, args, keywords)
-        return Bound(self, args, keywords, *self.compiled((args, keywords, "")))
+        call = args, keywords, ""
+        if found := self._shapes.find(call):
+            return Bound(self, args, keywords, *found)
+        for given in (*args, *keywords.values()):
+            for each in given if isinstance(given, list | tuple) else (given,):
+                if isinstance(each, Columnar):
+                    return each.bind_rows(self, args, keywords)
+        return Bound(self, args, keywords, *self.compiled(call))
 
     def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
         return self._shapes.find(call) or compile_call(self._shapes, self.signature, self.run, call)

@@ -177,6 +177,16 @@ class Character(Record):
         state = state_of(self)
         return cast(int, state.base(name) if state else self.__dict__[name])
 
+    def lasting(self, name: str) -> int:
+        """A stat or derived value with the modifiers of items, but not those of effects.
+
+        A limit that rests on it cannot be broken by an effect starting or ending.
+        """
+        name = resolve_name(name, self.__rulebook__.modifiable_spellings, "stat")
+        if state := state_of(self):
+            return cast(int, state.without_effects(name))
+        return (self.replace(effects={}) if self.effects else self).number(name)
+
     def explain(self, name: str) -> Explanation:
         """The working behind a value, with every modifier, including those that were suppressed."""
         return explain(self, resolve_name(name, self.__rulebook__.value_spellings, "value"))
@@ -187,10 +197,11 @@ class Character(Record):
         return traced.problems_in(traced.program.roll(inputs, None, ())[0])
 
     @classmethod
-    def random_fields(cls, random: Random) -> Mapping[str, object]:
+    def random_fields(cls, random: Random, fixed: Mapping[str, object]) -> Mapping[str, object]:
         """Fields for `Ruleset.generate`, which asks again until they make a legal character.
 
-        By default, each stat with two bounds is drawn evenly between them.
+        `fixed` are those that the caller gave, which win. By default, each stat with two bounds is drawn
+        evenly between them.
         """
         stats = cls.__rulebook__.stats.items()
         return {
@@ -221,7 +232,7 @@ class Character(Record):
         seconds: int | None = None,
         until: str | Iterable[str] = (),
     ) -> Self:
-        """A copy under this effect, in place of any of that name. Its duration defaults to the declared one."""
+        """A copy under this effect, in place of any of that name. The declared duration is the default."""
         name = self._effect_name(name)
         if rounds is None and seconds is None:
             declared = self.__rulebook__.effects.get(name) or DeclaredEffect()

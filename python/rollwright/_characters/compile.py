@@ -44,12 +44,27 @@ def roles_in(signature: Signature, args: tuple[Any, ...], keywords: Mapping[str,
 def compile_call(
     shapes: _core.Shapes[Compiled], signature: Signature, run: Runner, call: Call
 ) -> tuple[Compiled, list[int]]:
-    args, keywords, including = call
-    signature.check_types(signature.bind(args[signature.has_actor :], keywords))
-    arguments = Arguments(call, open_model)
+    signature.check_types(signature.bind(call[0][signature.has_actor :], call[1]))
+    varying: set[object] = set()
+    while True:
+        arguments = Arguments(call, open_model)
+        arguments.trace.varying = set(varying)
+        try:
+            compiled = _trace(arguments, signature, run, call)
+        except Exception:
+            if arguments.trace.varying == varying:
+                raise
+        # A trace that took a changing cell for a constant is void, and so is any error that it met.
+        if arguments.trace.varying == varying:
+            return compiled, arguments.reads.remember(shapes, compiled)
+        varying = arguments.trace.varying
+
+
+def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) -> Compiled:
+    args, _, including = call
     reads, trace, layout = arguments.reads, arguments.trace, Layout(arguments.trace)
     with trace.running():
-        listed, named, _ = (reads.item(reads.root, place, ()) for place in range(3))
+        listed, named = [reads.item(reads.root, place, ()) for place in range(3)][:2]
         paths = _positional_paths(signature, len(args))
         positional = [
             _drafted(arguments, reads.item(listed, place, path)) for place, path in enumerate(paths)
@@ -72,8 +87,7 @@ def compile_call(
         } | outputs
         for name in including.splitlines():
             outputs[name] = layout.add(_state_named(name, roles, list(outputs)))
-    compiled = Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
-    return compiled, reads.remember(shapes, compiled)
+    return Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
 
 
 def _positional_paths(signature: Signature, count: int) -> Iterator[Path]:

@@ -42,7 +42,7 @@ class Arguments:
         return exact(read.content) if isinstance(read.content, float) else read.content
 
     def cell(self, path: Path, cell: Cell) -> Cell:
-        self.cells[path] = cell
+        self.cells[path], cell.path = cell, path
         return cell
 
 

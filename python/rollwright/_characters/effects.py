@@ -74,8 +74,8 @@ class DraftEffect(EffectSlot):
     def elapse(self, rounds: int, seconds: int) -> None:
         expired = False
         for field, passed in (("rounds", rounds), ("seconds", seconds)):
-            if not isinstance(passed, int) or passed:
-                left = self._number(field)
+            left = self._number(field)
+            if not any(isinstance(number, int) and number == 0 for number in (left, passed)):
                 expired = expired | ((left > 0) & (left <= passed))
                 self._write(**{field: logic.max(left - passed, 0)})
         self._end_where(expired)
@@ -85,6 +85,8 @@ class DraftEffect(EffectSlot):
             self._end_where(not_(self._cells["outlasts_events"].get()))
 
     def _end_where(self, condition: bool) -> None:
+        if condition is False or self.active is False:
+            return
         cells = self._cells.items()
         self._write(
             **{

@@ -89,6 +89,15 @@ class CharacterState(ModelHolder):
     def base(self, name: str) -> Any:
         return self.entry(name).get() if name in self.book.stats else self.working(name).base
 
+    def without_effects(self, name: str) -> Any:
+        sources = self._modifiers()
+        self._sources = {target: [each for each in sources[target] if not each.effect] for target in sources}
+        self._workings = {}
+        try:
+            return self.get(name)
+        finally:
+            self._sources, self._workings = sources, {}
+
     def working(self, name: str) -> Working:
         if self._epoch != self.trace.epoch:
             self._epoch, self._workings = self.trace.epoch, {}

@@ -120,7 +120,7 @@ class Ruleset(Generic[C]):
         fixed = self.character._respelt(fields)
         for _ in range(_MOST_DRAWS):
             try:
-                character = self.character(**{**self.character.random_fields(random), **fixed})
+                character = self.character(**{**self.character.random_fields(random, fixed), **fixed})
             except CharacterError as error:
                 problems = error.problems
                 if error.__cause__ or any(
@@ -137,13 +137,8 @@ class Ruleset(Generic[C]):
 
     @property
     def _identity(self) -> object:
-        return (
-            self.name,
-            self.version,
-            self._base,
-            self.settings,
-            (*self._provider.items(), *self.plugins.items()),
-        )
+        plugins = tuple((name, id(plugin)) for name, plugin in {**self._provider, **self.plugins}.items())
+        return self.name, self.version, self._base, self.settings, plugins
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Ruleset) and self._identity == other._identity

@@ -34,6 +34,8 @@ class Cell:
         self.trace, self.kind, self.names = trace, kind, names
         self.bounds = (0, 1) if kind == "flag" else bounds
         self.written = False
+        self.path: object = None
+        """What names the cell from one trace of a call to the next."""
         self._term = initial
         self._needs = trace.conditions if local else frozenset()
         self._depth = 0
@@ -58,6 +60,9 @@ class Cell:
         after = trace.builder.select(trace.guard, self._encoded(value), before)
         if after == before:
             return
+        if self._depth < len(trace.loops):
+            trace.varying.add(self.path)
+            return self.set(value)
         if trace.undo is not None:
             trace.undo.append(lambda: self._restore(before, was_written))
         self._restore(after, True)
@@ -84,7 +89,13 @@ class Cell:
         return code_of(self.trace, value)
 
     def _current(self) -> Operand:
-        """Makes the cell a variable of each open loop, since a later line of the loop may write it."""
+        """Makes the cell a variable of each open loop, since a later line of the loop may write it.
+
+        A constant, such as an effect that is off, is instead trusted to stay so. If it does not, the
+        trace's `varying` grows, and the rule must be traced again.
+        """
+        if isinstance(self._term, int) and self.path and self.path not in self.trace.varying:
+            return self._term
         while self._depth < len(self.trace.loops):
             self._enter_loop()
         return self._term
