@@ -43,7 +43,9 @@ def find_table(text: str, is_heading: Callable[[str], bool]) -> tuple[Row, Itera
         if row.number == header.number:
             break
         if _filled(row) >= _filled(header) and any(map(str.isdigit, row.cells)):
-            raise FileError(f"row {row.number} looks like a character, but is above the header in row {header.number}")
+            raise FileError(
+                f"row {row.number} looks like a character, but is above the header in row {header.number}"
+            )
     return header, (row for row in rows if row.cells != header.cells)
 
 
@@ -52,7 +54,9 @@ def _filled(row: Row) -> int:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     number = 0
     try:
         for number, cells in enumerate(reader, 1):

@@ -26,10 +26,14 @@ class Header(BaseModel):
     schema_address: str = Field("", alias="$schema", description="Where an editor finds the JSON Schema.")
     ruleset: str = Field("", description="The ruleset's name.")
     ruleset_version: _Version | None = Field(
-        None, alias="ruleset-version", description="The version that wrote the file. Left out, the installed one."
+        None,
+        alias="ruleset-version",
+        description="The version that wrote the file. Left out, the installed one.",
     )
     format_version: _Version = Field(FORMAT_VERSION, alias="format-version", description="The file's layout.")
-    plugins: list[str] = Field([], alias="ruleset-plugins", description="Installed house-rule plugins to use.")
+    plugins: list[str] = Field(
+        [], alias="ruleset-plugins", description="Installed house-rule plugins to use."
+    )
     settings: dict[str, Any] = Field({}, description="The ruleset's settings.")
 
     def check_ruleset_version(self, ruleset: Ruleset[Any]) -> None:

@@ -13,7 +13,7 @@ from rollwright._errors import CharacterError, FileError, PluginError, UsageErro
 from rollwright._files.disk import PathLike, as_path
 from rollwright._files.header import Header, split
 from rollwright._files.syntax import parse, read_character_text
-from rollwright._names import fold_name, match_name
+from rollwright._names import fold_name
 from rollwright._plugins import discovery
 from rollwright._plugins.ruleset import Ruleset
 
@@ -80,22 +80,23 @@ def _named_ruleset(header: Header, given: Ruleset[Any] | None, *, is_empty: bool
     if given is None:
         if not header.ruleset:
             raise FileError('it names no ruleset; begin it with a line such as: ruleset = "NAME"')
-        return discovery.ruleset(_installed(header.ruleset, "ruleset"))
+        return discovery.ruleset(_never_a_script(header.ruleset, "ruleset"))
     if header.ruleset and fold_name(header.ruleset) != fold_name(given.name):
         raise FileError(f"its ruleset is {header.ruleset!r}, not {given.name!r}")
     return given
 
 
-def _installed(name: str, what: str) -> str:
-    """Only an entry point's name gets past here, so a file cannot point at a script."""
-    return match_name(name, discovery._entry_points(), what)
-
-
 def _configured(ruleset: Ruleset[Any], header: Header) -> Ruleset[Any]:
-    names = [_installed(name, "plugin") for name in header.plugins if name not in ruleset.plugins]
-    if not names and not header.settings:
-        return ruleset
-    return ruleset.configured({name: discovery._load(name) for name in names}, **header.settings)
+    if names := [name for name in header.plugins if name not in ruleset.plugins]:
+        ruleset = discovery.ruleset(ruleset, plugins=[_never_a_script(name, "plugin") for name in names])
+    # Not as keywords of `discovery.ruleset`, where a setting named "plugins" would be taken for its own.
+    return ruleset.configured(None, **header.settings) if header.settings else ruleset
+
+
+def _never_a_script(name: str, what: str) -> str:
+    if name.endswith(".py"):
+        raise FileError(f"a file cannot run the {what} {name!r}; install it, or give it when you load")
+    return name
 
 
 def _migrated(ruleset: Ruleset[Any], version: int, fields: dict[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,9 @@ class _Column(NamedTuple):
 def load_roster(path: PathLike, ruleset: Ruleset[C], *, ignore: str | Iterable[str] = ()) -> list[C]: ...
 @overload
 def load_roster(path: PathLike, ruleset: str, *, ignore: str | Iterable[str] = ()) -> list[Any]: ...
-def load_roster(path: PathLike, ruleset: Ruleset[Any] | str, *, ignore: str | Iterable[str] = ()) -> list[Any]:
+def load_roster(
+    path: PathLike, ruleset: Ruleset[Any] | str, *, ignore: str | Iterable[str] = ()
+) -> list[Any]:
     """The characters in a CSV file. A column that is not a field is an error, unless `ignore` names it."""
     path, character = as_path(path), as_ruleset(ruleset).character
     text = read_text(path, _LARGEST_FILE)
@@ -107,7 +109,9 @@ def _characters(
             _check_is_character(fields, len(columns))
             yield character(**fields)
         except CharacterError as error:
-            problems += [f"row {row.number}{_placed(problem, columns.values())}" for problem in error.problems]
+            problems += [
+                f"row {row.number}{_placed(problem, columns.values())}" for problem in error.problems
+            ]
             if len(problems) >= _MOST_PROBLEMS:
                 raise CharacterError(*problems, f"the rows after row {row.number} were not checked") from None
     if problems:
