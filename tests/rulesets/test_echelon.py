@@ -1,9 +1,9 @@
 """The rules of Echelon that the case files leave out."""
 
 import pytest
-from rulesets.verbs import assert_verbs_agree
 
 import rollwright as rw
+from rulesets.verbs import assert_verbs_agree
 
 echelon = rw.ruleset("echelon")
 person = echelon.character

@@ -4,9 +4,9 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from rulesets.verbs import assert_verbs_agree
 
 import rollwright as rw
+from rulesets.verbs import assert_verbs_agree
 
 strife = rw.ruleset("strife")
 person = strife.character

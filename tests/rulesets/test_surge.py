@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 import pytest
-from rulesets.verbs import assert_verbs_agree
 
 import rollwright as rw
+from rulesets.verbs import assert_verbs_agree
 
 surge = rw.ruleset("surge")
 person = surge.character
