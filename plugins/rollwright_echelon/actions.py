@@ -29,7 +29,7 @@ class Hero(Advancement):
     friendship_attempts: int = rw.pool(1, refills="session", doc="Tries at making friends left this session.")
 
     def _tier_die(self, roll: rw.Roller, name: str) -> int:
-        return roll(f"1d{self.die_size(name)}", self.stat_or_skill(name))
+        return roll(f"1d{self.die_size(name)}", f"{self}'s {self.stat_or_skill(name)}")
 
     def _require_conscious(self) -> None:
         rw.require(rw.not_(self.unconscious), "an unconscious character cannot act")
@@ -131,7 +131,7 @@ class Hero(Advancement):
         rw.require(rw.not_(hostile), f"{npc} is hostile, and cannot be befriended")
         rw.require(self.friendship_attempts > 0, "making friends can be tried only once a session")
         self.friendship_attempts -= 1
-        attempt = roll("1d100")
+        attempt = roll("1d100", "percentile die")
         if self.settings.friendship_bonus == "roll":
             attempt += self._tier_die(roll, "charisma")
         else:

@@ -74,7 +74,7 @@ class Adventurer(Sheet):
             target_advantage
         )
         with rw.repeat() as contest:
-            margin = (roll("1d12") + own) - (roll("1d12", "opponent") + theirs)
+            margin = (roll("1d12", f"{self}") + own) - (roll("1d12", f"{target}") + theirs)
             contest.until((margin != 0) | rw.not_(until_decided))
         result = rw.choose(margin > 0, "win", rw.choose(margin == 0, "stalemate", "loss"))
         return {"result": result, "margin": margin}
@@ -121,4 +121,4 @@ class Adventurer(Sheet):
 
     def turn_order(self, roll: rw.Roller) -> tuple[int, ...]:
         """An initiative roll-off."""
-        return (roll("1d12", "initiative") + self.initiative,)
+        return (roll("1d12", f"{self}'s initiative") + self.initiative,)

@@ -219,7 +219,7 @@ class Sheet(rw.Character):
             rw.require((rolled >= 3) & (rolled <= 18), f"{stat} is {rolled}, which 3d6 cannot roll")
 
     @classmethod
-    def random_fields(cls, random: Random) -> Mapping[str, object]:
+    def random_fields(cls, random: Random, fixed: Mapping[str, object]) -> Mapping[str, object]:
         return {stat: sum(random.randint(1, 6) for _ in range(3)) for stat in STATS}
 
     def level_up(self, hit_die: int = 0) -> Self:

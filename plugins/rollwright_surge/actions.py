@@ -34,7 +34,7 @@ class Wanderer(Sheet):
         attribute = self.name_among(attribute, ATTRIBUTES, "attribute")
         score = rw.max(self.number(attribute), 1)
         dice, plus = rw.choose(score <= 6, (1, score - 1), ((score - 3) // 2, 5 - score % 2))
-        return {"total": roll(f"{dice}d6! + {plus}", attribute)}
+        return {"total": roll(f"{dice}d6! + {plus}", f"{self}'s {attribute}")}
 
     def _attempt(self, roll: rw.Roller, attribute: str, intent: str | None, bonus: int) -> int:
         rw.require(self.state == "conscious", "a character who is unconscious or dead cannot act")
