@@ -1,8 +1,9 @@
-"""A percentile house system in the style of RuneQuest: point buy, skills as chances, and two kinds of magic."""
+"""A house system in the style of RuneQuest: point buy, percentile skills, and two kinds of magic."""
 
 import rollwright as rw
-from rollwright_percentile.combat import Fighter as Adventurer
 from rollwright_percentile.gear import Possession, Weapon
+from rollwright_percentile.magic import Adventurer
+from rollwright_percentile.rulings import EXAMPLES, RULINGS
 from rollwright_percentile.sheet import skill_value
 from rollwright_percentile.skills import LISTED, Skill
 from rollwright_percentile.spells import EFFECTS
@@ -14,7 +15,15 @@ NAME = "percentile"
 
 @rw.hookimpl
 def rollwright_ruleset() -> rw.Ruleset[Adventurer]:
-    return rw.Ruleset(NAME, version=1, character=Adventurer)
+    return rw.Ruleset(
+        NAME,
+        version=1,
+        character=Adventurer,
+        title="Percentile",
+        credit="An unofficial implementation of a house system that is modelled on RuneQuest.",
+        rulings=RULINGS,
+        examples=EXAMPLES,
+    )
 
 
 @rw.hookimpl

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import rollwright as rw
 from rollwright_percentile.creation import Recruit
+from rollwright_percentile.spells import COMBAT_ENDS
 
 NO_DAMAGE_MODIFIER = {"archery", "crossbow"}
 
@@ -36,12 +37,19 @@ class Fighter(Recruit):
                 blow += roll(self.damage_modifier, "damage modifier")
             damage.value = rw.max(blow - target.armor, 0)
         target.hp -= damage.value
+        with rw.when(target.hp == 0):
+            roll(self.end_combat())
         return {"hit": hit, "parried": parried.value, "damage": damage.value}
 
     @rw.action
     def rest(self, roll: rw.Roller) -> None:
         """A night's sleep, which refills magic points."""
         roll(self.trigger("rest"))
+
+    @rw.action
+    def end_combat(self, roll: rw.Roller) -> None:
+        """The engagement with one opponent is over, and so are the spells that last one combat."""
+        roll(self.trigger(COMBAT_ENDS))
 
     def turn_order(self, roll: rw.Roller) -> tuple[int, ...]:
         return -self.strike_rank, self.dexterity

@@ -1,10 +1,11 @@
 """Buying a new character with points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from random import Random
 
 import rollwright as rw
 from rollwright_percentile.fields import STATS
+from rollwright_percentile.gear import Weapon
 from rollwright_percentile.sheet import Sheet
 from rollwright_percentile.skills import NATIVE_LANGUAGE, SKILLS, skill_row
 from rollwright_percentile.spells import COMMON_SPELLS, DIVINE_SPELLS, Spell
@@ -17,14 +18,15 @@ LOWEST_STATS = {"size": 8, "intelligence": 8}
 COMMON_POINTS = 6
 DIVINE_POINTS = 3
 
-# The rulebook lists no weapons. These arm generated characters: the dice, strike rank and parry of each.
-SAMPLE_WEAPONS = {
-    "1h_cutting_weapons": ("1d8+1", 2, "1h_weapon_parry"),
-    "2h_cutting_weapons": ("2d8", 1, "2h_weapon_parry"),
-    "1h_smashing_weapons": ("1d8", 2, "shield_parry"),
-    "thrusting_weapons": ("1d6+1", 1, "shield_parry"),
-    "archery": ("1d8+1", 0, "dodge"),
-}
+# The rulebook lists no weapons. These, each with a way to parry, arm generated characters.
+SAMPLE_ARMS = [
+    (Weapon(name="Broadsword", skill="1h_cutting_weapons", damage="1d8+1", strike_rank=2), "1h_weapon_parry"),
+    (Weapon(name="Greatsword", skill="2h_cutting_weapons", damage="2d8", strike_rank=1), "2h_weapon_parry"),
+    (Weapon(name="Mace", skill="1h_smashing_weapons", damage="1d8", strike_rank=2), "shield_parry"),
+    (Weapon(name="Spear", skill="thrusting_weapons", damage="1d6+1", strike_rank=1), "shield_parry"),
+    (Weapon(name="Bow", skill="archery", damage="1d8+1", strike_rank=0), "dodge"),
+]
+ARMS = {"weapon", "parry_skill", "added_skills"}
 
 
 class Recruit(Sheet):
@@ -89,22 +91,26 @@ class Recruit(Sheet):
         return [f"stats cost {self.stat_points} points, and at least {ADVISED_IN_STATS} are advised"]
 
     @classmethod
-    def random_fields(cls, random: Random) -> Mapping[str, object]:
-        stats = {stat: LOWEST_STATS.get(stat, 5) for stat in STATS}
+    def random_fields(cls, random: Random, fixed: Mapping[str, object]) -> Mapping[str, object]:
+        given = {stat: score for stat in STATS if isinstance(score := fixed.get(stat), int)}
+        stats = {stat: LOWEST_STATS.get(stat, 5) for stat in STATS} | given
         for _ in range(random.randint(ADVISED_IN_STATS, MOST_IN_STATS) - sum(stats.values())):
-            stats[random.choice([stat for stat in STATS if stats[stat] < HIGHEST_STAT])] += 1
+            if can_rise := [stat for stat in STATS if stat not in given and stats[stat] < HIGHEST_STAT]:
+                stats[random.choice(can_rise)] += 1
 
-        weapon = random.choice(list(SAMPLE_WEAPONS))
-        damage, strike_rank, parry = SAMPLE_WEAPONS[weapon]
+        weapon, parry = random.choice(SAMPLE_ARMS)
+        arms = cls(weapon=weapon, parry_skill=parry).replace(
+            **{key: fixed[key] for key in ARMS & fixed.keys()}
+        )
         interests = random.sample([name for name, skill in SKILLS.items() if skill.base is not None], 7)
-        shares = [weapon, weapon, weapon, parry, parry, *interests]
+        shares = [*[arms.weapon.skill] * 3, *[arms.parry_skill] * 2, *interests]
         bought = random.choices(shares, k=TOTAL_POINTS - sum(stats.values()))
 
         rank = random.choice(["none", "initiate", "lord", "priest"])
         return {
             **stats,
             "skills": {name: bought.count(name) for name in sorted(set(bought))},
-            "weapon": {"skill": weapon, "damage": damage, "strike_rank": strike_rank},
+            "weapon": weapon,
             "parry_skill": parry,
             "cult_rank": rank,
             "common_spells": random_spells(random, COMMON_SPELLS, COMMON_POINTS),
@@ -114,8 +120,7 @@ class Recruit(Sheet):
 
 def random_spells(random: Random, spells: Mapping[str, Spell], budget: int) -> dict[str, int]:
     chosen: dict[str, int] = {}
-    names: Sequence[str] = random.sample(list(spells), len(spells))
-    for name in names:
+    for name in random.sample(list(spells), len(spells)):
         spell = spells[name]
         if spell.least <= budget:
             chosen[name] = random.randint(spell.least, min(spell.most or budget, budget))

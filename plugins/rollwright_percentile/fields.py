@@ -1,7 +1,7 @@
 """What is written on a character sheet, with every name brought to its one spelling."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -13,6 +13,9 @@ from rollwright_percentile.spells import COMMON_SPELLS, DIVINE_SPELLS
 T = TypeVar("T")
 
 STATS = ("strength", "constitution", "size", "intelligence", "power", "dexterity", "charisma")
+
+CommonSpells = Annotated[dict[str, rw.Amount], rw.keyed_by(tuple(COMMON_SPELLS), "common spell")]
+DivineSpells = Annotated[dict[str, rw.Amount], rw.keyed_by(tuple(DIVINE_SPELLS), "divine spell")]
 
 
 class Fields(rw.Character):
@@ -31,31 +34,37 @@ class Fields(rw.Character):
         default_factory=dict, description="Skills that the GM has added to the list."
     )
     skills: Mapping[str, rw.Amount] = Field(default_factory=dict, description="Points bought, at 1% each.")
-    granted: tuple[str, ...] = Field((), description="Taught and cult skills that the GM has granted.")
+    granted: tuple[str, ...] = Field(
+        default=(), description="Taught and cult skills that the GM has granted."
+    )
     cult_skills: Mapping[str, rw.Amount] = Field(
         default_factory=dict,
-        description="Skills that the GM marks as a cult's, each with an outsider's premium (0: not for sale).",
+        description="Skills the GM marks as a cult's, each with an outsider's premium (0: not for sale).",
     )
     native_language: str = "Imperial Colonial"
 
     armor: int = rw.stat(0)
     weapon: Weapon = Weapon()
     parry_skill: str = "dodge"
-    buckler: bool = Field(False, description="Whether the shield is a buckler.")
+    buckler: bool = Field(default=False, description="Whether the shield is a buckler.")
     possessions: tuple[Possession, ...] = ()
 
     cult_rank: str = rw.status("none", "initiate", "lord", "priest")
-    common_spells: Mapping[str, rw.Amount] = Field(default_factory=dict, description="The level known.")
-    divine_spells: Mapping[str, rw.Amount] = Field(
+    common_spells: CommonSpells = Field(default_factory=dict, description="The level known.")
+    divine_spells: DivineSpells = Field(
         default_factory=dict, description="Points of power sacrificed and not yet used up."
     )
-    bonus_common_points: rw.Amount = Field(0, description="Starting points of common spells from the GM.")
-    bonus_divine_points: rw.Amount = Field(0, description="Starting points of divine spells from the GM.")
+    bonus_common_points: rw.Amount = Field(
+        default=0, description="Starting points of common spells from the GM."
+    )
+    bonus_divine_points: rw.Amount = Field(
+        default=0, description="Starting points of divine spells from the GM."
+    )
 
-    absorbed_power: rw.Amount = Field(0, description="What the latest Absorption has taken in.")
-    mask_flatters: bool = Field(False, description="Whether the latest Mask raises charisma.")
-    summoned_power: rw.Amount = Field(0, description="The power of the latest spirit to be summoned.")
-    vision_feet: rw.Amount = Field(0, description="How far off the latest Vision is looking from.")
+    absorbed_power: rw.Amount = Field(default=0, description="What the latest Absorption has taken in.")
+    mask_flatters: bool = Field(default=False, description="Whether the latest Mask raises charisma.")
+    summoned_power: rw.Amount = Field(default=0, description="The power of the latest spirit to be summoned.")
+    vision_feet: rw.Amount = Field(default=0, description="How far off the latest Vision is looking from.")
 
     @field_validator("added_skills")
     @classmethod
@@ -91,7 +100,6 @@ class Fields(rw.Character):
     @field_validator("common_spells")
     @classmethod
     def _check_common_spells(cls, levels: Mapping[str, int]) -> Mapping[str, int]:
-        levels = respelt(levels, lambda name: rw.match_name(name, COMMON_SPELLS, "common spell"))
         for name, level in levels.items():
             outside, message = COMMON_SPELLS[name].fault(name, level)
             if level and outside:
@@ -101,7 +109,6 @@ class Fields(rw.Character):
     @field_validator("divine_spells")
     @classmethod
     def _check_divine_spells(cls, held: Mapping[str, int]) -> Mapping[str, int]:
-        held = respelt(held, lambda name: rw.match_name(name, DIVINE_SPELLS, "divine spell"))
         for name, points in held.items():
             if points % (cost := DIVINE_SPELLS[name].least):
                 raise ValueError(f"{name} takes {cost} points a use, so {points} cannot be held")

@@ -1,7 +1,5 @@
 """Weapons, and the other things that a spell can be cast on."""
 
-from pydantic import field_validator
-
 import rollwright as rw
 
 
@@ -26,16 +24,7 @@ class Weapon(Possession):
     """What a character fights with: by default, fists."""
 
     skill: str = "brawl"
-    damage: str = "1d3"
+    damage: rw.DiceText = "1d3"
     strike_rank: rw.Amount = 3
     base_chance: rw.Amount | None = None
     """For a weapon that is easier or harder to use than the skill list's average."""
-
-    @field_validator("damage")
-    @classmethod
-    def _check_dice(cls, dice: str) -> str:
-        try:
-            rw.roll(dice, seed=0)
-        except rw.RollwrightError as error:
-            raise ValueError(str(error)) from None
-        return dice
