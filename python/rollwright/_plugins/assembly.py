@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from types import new_class
 from typing import Any, TypeVar, cast
 
@@ -61,34 +62,38 @@ class _ClassPlugin:
         return self._for("rollwright_actions")
 
 
-def new_manager(plugins: Mapping[str, object]) -> pluggy.PluginManager:
+def call_hook(hook: str, name: str, plugin: object, **arguments: object) -> list[Any]:
+    """One plugin's answers. Each is called alone, so that an error can name it."""
     manager = pluggy.PluginManager("rollwright")
     manager.add_hookspecs(hooks)
-    for name, plugin in plugins.items():
-        try:
-            manager.register(plugin, name)
-            manager.check_pending()
-        except (pluggy.PluginValidationError, ValueError) as error:
-            raise PluginError(f"the plugin {name!r} is not valid: {error}") from None
-    return manager
+    try:
+        manager.register(plugin, name)
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        raise PluginError(f"the plugin {name!r} is not valid: {error}") from None
+    try:
+        return list(getattr(manager.hook, hook)(**arguments))
+    except Exception as error:
+        raise PluginError(f"the plugin {name!r} failed in {hook}: {described(error)}") from error
 
 
 def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[str, object]) -> type[C]:
     own = f"{ruleset.name} ({base.__name__})"
-    manager = new_manager({own: _ClassPlugin(base), **plugins})
     members: dict[str, Member] = {}
     owners: dict[str, str] = dict.fromkeys([*base.__pydantic_fields__, *dir(base)], own)
-    for plugin, name, member, replacing in sorted(
-        _registered(manager, ruleset), key=lambda found: (found[0] != own, found[0])
-    ):
-        if replacing and name not in owners:
-            raise PluginError(f"the plugin {plugin!r} replaces an {unknown_name(name, members, 'member')}")
-        if plugin != own and name in owners and not (replacing and owners[name] == own):
-            advice = "; mark it with rw.replaces(...) to replace it" if owners[name] == own else ""
-            raise PluginError(f"the plugins {owners[name]!r} and {plugin!r} both define {name}{advice}")
-        if replacing and _hook_for(member) != _hook_for(members.get(name)):
-            raise PluginError(f"the plugin {plugin!r} replaces {name} with a different kind of thing")
-        members[name], owners[name] = member, plugin
+    for plugin, hooks_of in {own: _ClassPlugin(base), **plugins}.items():
+        for name, member, replacing in _offered(plugin, hooks_of, ruleset):
+            if replacing and name not in members:
+                raise PluginError(
+                    f"the plugin {plugin!r} replaces an {unknown_name(name, members, 'member')}"
+                )
+            if plugin != own and name in owners and not (replacing and owners[name] == own):
+                advice = "; mark it with rw.replaces(...) to replace it" if owners[name] == own else ""
+                raise PluginError(f"the plugins {owners[name]!r} and {plugin!r} both define {name}{advice}")
+            if replacing and _hook_for(member) != _hook_for(members[name]):
+                raise PluginError(f"the plugin {plugin!r} replaces {name} with a different kind of thing")
+            # What the ruleset's own plugin registers is the ruleset's, for house rules to replace.
+            members[name], owners[name] = member, plugin if plugin in ruleset.plugins else own
     for plugin in ruleset.plugins.keys() - owners.values():
         raise PluginError(f"the plugin {plugin!r} has nothing for the ruleset {ruleset.name!r}")
     namespace = {
@@ -97,38 +102,31 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
         "ruleset": ruleset,
         "settings": settings,
     }
-    character = cast(
-        type[C], new_class(base.__name__, (base,), exec_body=lambda body: body.update(namespace | members))
+    character: type[C] = new_class(
+        base.__name__, (base,), exec_body=lambda body: body.update(namespace | members)
     )
     character.__rulebook__.check_names()
     return character
+
+
+def changes(name: str, plugin: object, ruleset: object) -> bool:
+    """Whether a plugin has anything for this ruleset."""
+    return any(_offered(name, plugin, ruleset))
 
 
 def _hook_for(member: object) -> str | None:
     return next((hook for hook, kinds in _KINDS.items() if isinstance(member, kinds)), None)
 
 
-def changes(name: str, plugin: object, ruleset: object) -> bool:
-    """Whether a plugin has anything for this ruleset."""
-    return any(_registered(new_manager({name: plugin}), ruleset))
-
-
-def _registered(manager: pluggy.PluginManager, ruleset: object) -> Iterator[tuple[str, str, Member, bool]]:
-    """Each plugin is called alone, so that an error can name it."""
-    for hook, kinds in _KINDS.items():
-        for name, plugin in manager.list_name_plugin():
-            call = manager.subset_hook_caller(hook, manager.get_plugins() - {plugin})
-            try:
-                offered = call(ruleset=ruleset)
-            except Exception as error:
-                raise PluginError(f"the plugin {name!r} failed in {hook}: {described(error)}") from error
-            for members in offered:
-                for key, given in (
-                    members.items() if isinstance(members, Mapping) else ((None, each) for each in members)
-                ):
-                    member = given.member if isinstance(given, _Replacement) else given
-                    if not isinstance(member, kinds) or not (key or member.name):
-                        raise PluginError(
-                            f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
-                        )
-                    yield name, key or member.name, member, isinstance(given, _Replacement)
+def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, Member, bool]]:
+    """Each member by name, and whether it replaces another."""
+    for hook in _KINDS:
+        for answer in call_hook(hook, name, plugin, ruleset=ruleset):
+            listed = answer if isinstance(answer, Iterable) else [answer]
+            for key, given in answer.items() if isinstance(answer, Mapping) else zip(repeat(None), listed):
+                member: Any = given.member if isinstance(given, _Replacement) else given
+                if _hook_for(member) != hook or not (key or member.name):
+                    raise PluginError(
+                        f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
+                    )
+                yield key or member.name, member, isinstance(given, _Replacement)

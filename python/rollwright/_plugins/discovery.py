@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from rollwright._errors import PluginError, UsageError
 from rollwright._names import match_name
-from rollwright._plugins.assembly import new_manager
+from rollwright._plugins.assembly import call_hook
 from rollwright._plugins.hooks import API_VERSION
 from rollwright._plugins.ruleset import Ruleset
 from rollwright._rules.trace import described
@@ -76,11 +76,7 @@ def _from_file(path: Path) -> object:
 
 def ruleset_of(name: str, plugin: object) -> Ruleset[Any] | None:
     """The ruleset that a plugin provides, if any."""
-    manager = new_manager({name: plugin})
-    try:
-        found = manager.hook.rollwright_ruleset()
-    except Exception as error:
-        raise PluginError(f"the plugin {name!r} failed in rollwright_ruleset: {described(error)}") from error
+    found = call_hook("rollwright_ruleset", name, plugin)
     if found and not isinstance(found[0], Ruleset):
         raise PluginError(
             f"the plugin {name!r} must return a Ruleset from rollwright_ruleset, not {found[0]!r}"
