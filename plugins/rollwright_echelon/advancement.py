@@ -91,6 +91,6 @@ class Advancement(Sheet):
         drawn = random.sample(STATS, 3)
         stats = tuple(stat for stat in STATS if stat in drawn or stat in fixed)
         made_up = CharacterClass(stats=stats, skills=tuple(s for stat in stats for s in SKILLS_BY_STAT[stat]))
-        novice = cls.model_validate({"character_class": fixed.get("character_class", made_up)})
+        novice = cls().replace(character_class=fixed.get("character_class", made_up))
         trainable = [stat for stat in STATS if novice._may_train(stat)]
         return {"character_class": made_up, **{stat: random.randint(2, top_tier(stat)) for stat in trainable}}

@@ -151,5 +151,5 @@ class Wanderer(Sheet):
         """Any species and attributes, with starting hp rolled from them."""
         fields = {"species": random.choice(list(SPECIES)), **super().random_fields(random, fixed)}
         for_hp = {name: fixed.get(name, fields.get(name, 1)) for name in ("species", "strength", "level")}
-        rolled = rw.roll(cls.model_validate(for_hp).roll_starting_hp(), seed=random.getrandbits(63))
+        rolled = rw.roll(cls().replace(**for_hp).roll_starting_hp(), seed=random.getrandbits(63))
         return {**fields, "starting_max_hp": rolled["starting_max_hp"]}

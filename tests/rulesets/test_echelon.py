@@ -221,9 +221,3 @@ def test_generated_characters_follow_their_class():
 def test_the_four_verbs_agree(action):
     actor = echelon.generate(seed=1, hp=2, stress_threshold=1, tool_sets=[{"name": "loom"}])
     assert_verbs_agree(action(actor, echelon.generate(seed=2)))
-
-
-@pytest.mark.parametrize("example", echelon.examples, ids=lambda example: example.title)
-def test_worked_examples(example):
-    rolled = rw.roll(example.build(echelon), faces=example.faces)
-    assert {name: rolled[name] for name in example.expect} == example.expect

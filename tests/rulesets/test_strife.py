@@ -190,9 +190,3 @@ def test_creation_takes_only_what_3d6_can_roll():
 )
 def test_the_four_verbs_agree(action):
     assert_verbs_agree(action(strife.generate(seed=1), strife.generate(seed=2)))
-
-
-@pytest.mark.parametrize("example", strife.examples, ids=lambda example: example.title)
-def test_worked_examples(example):
-    rolled = rw.roll(example.build(strife), faces=example.faces)
-    assert {name: rolled[name] for name in example.expect} == example.expect

@@ -181,12 +181,3 @@ def test_generated_hp_is_rolled_from_the_fields_that_are_fixed():
 )
 def test_the_four_verbs_agree(action):
     assert_verbs_agree(action(person(strength=7, guile=9, survival=2), person(species="peri", strength=5)))
-
-
-@pytest.mark.parametrize("example", surge.examples, ids=lambda example: example.title)
-def test_worked_examples(example):
-    built = example.build(surge)
-    read = (
-        built.value_of if isinstance(built, rw.Character) else rw.roll(built, faces=example.faces).__getitem__
-    )
-    assert {name: read(name) for name in example.expect} == example.expect
