@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field
 
 import rollwright as rw
-from rollwright_echelon.belongings import CharacterClass
+from rollwright_echelon.belongings import CharacterClass, ToolSet
 from rollwright_echelon.sheet import Sheet
 from rollwright_echelon.tables import SKILLS, SKILLS_BY_STAT, STAT_OF_SKILL, STATS, top_tier
 
@@ -92,5 +92,5 @@ class Advancement(Sheet):
         stats = tuple(stat for stat in STATS if stat in drawn or stat in fixed)
         made_up = CharacterClass(stats=stats, skills=tuple(s for stat in stats for s in SKILLS_BY_STAT[stat]))
         novice = cls().replace(character_class=fixed.get("character_class", made_up))
-        trainable = [stat for stat in STATS if novice._may_train(stat)]
-        return {"character_class": made_up, **{stat: random.randint(2, top_tier(stat)) for stat in trainable}}
+        tiers = {stat: random.randint(2, top_tier(stat)) for stat in STATS if novice._may_train(stat)}
+        return {"character_class": made_up, "tool_sets": [ToolSet(name="basic tools")], **tiers}

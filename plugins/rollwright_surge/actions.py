@@ -38,9 +38,10 @@ class Wanderer(Sheet):
 
     def _attempt(self, roll: rw.Roller, attribute: str, intent: str | None, bonus: int) -> int:
         rw.require(self.state == "conscious", "a character who is unconscious or dead cannot act")
+        total = roll(self.roll_attribute(attribute))["total"] + bonus
         if intent is not None:
-            bonus += self.menace * MENACE_BY_INTENT[rw.match_name(intent, MENACE_BY_INTENT, "intent")]
-        return roll(self.roll_attribute(attribute))["total"] + bonus
+            total += self.menace * MENACE_BY_INTENT[rw.match_name(intent, MENACE_BY_INTENT, "intent")]
+        return total
 
     @rw.action
     def challenge(
