@@ -4,6 +4,7 @@
 //! works out each kernel once for each set of those values. Throws are solved in `pool`, loops in `chain`.
 
 mod chain;
+mod ledger;
 mod means;
 mod meter;
 mod plan;
@@ -23,6 +24,7 @@ use std::rc::Rc;
 
 use crate::Result;
 use crate::program::Program;
+use ledger::Ledger;
 pub use means::{Measure, means};
 use meter::Meter;
 use plan::Plan;

@@ -1,5 +1,6 @@
 //! A program as the exact engine runs it: kernels of chance, joined by plain arithmetic on registers.
 
+use super::rows::Rows;
 use crate::program::{Binary, Message, Pool, Range, Reading};
 use crate::{Error, Limits, Result};
 
@@ -15,6 +16,15 @@ pub struct Plan {
     pub limits: Limits,
     /// A guess at how many times one trial passes a place where something is cut off.
     pub cuts: f64,
+}
+
+impl Plan {
+    /// A place for rows of these registers. `expected` is a guess at how many will be looked up.
+    pub fn rows(&self, registers: &[Register], expected: usize) -> Rows {
+        let ranges = registers.iter().map(|register| self.ranges[*register]);
+        let direct = Rows::within(ranges, 16 * expected.min(1 << 18));
+        direct.unwrap_or_else(|| Rows::with_room(registers.len(), expected.min(200)))
+    }
 }
 
 /// A distribution of `outputs` that depends on nothing but `inputs`.
@@ -112,14 +122,15 @@ impl Registers<'_> {
     }
 
     #[inline]
-    pub fn gather(&self, registers: &[Register], row: &mut Row) {
-        row.clear();
-        row.extend(registers.iter().map(|register| self.values[*register]));
+    pub fn gather(&self, registers: &[Register], row: &mut [i64]) {
+        row.iter_mut().zip(registers).for_each(|(cell, register)| *cell = self.values[*register]);
     }
 
     #[inline]
     pub fn row(&self, registers: &[Register]) -> Row {
-        registers.iter().map(|register| self.values[*register]).collect()
+        let mut row = Row::from_elem(0, registers.len());
+        self.gather(registers, &mut row);
+        row
     }
 
     #[inline]
@@ -153,4 +164,4 @@ impl Registers<'_> {
     }
 }
 
-pub type Row = smallvec::SmallVec<[i64; 16]>;
+pub type Row = smallvec::SmallVec<[i64; 12]>;

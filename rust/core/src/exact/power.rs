@@ -4,6 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::{UBig, Word};
 use num_integer::Integer;
 
+use super::ledger::{Ledger, Words};
 use super::table::row_bytes;
 use super::{Meter, Table, Weight};
 use crate::Result;
@@ -182,19 +183,22 @@ impl Power for UBig {
         let mut to_come = &resolved - &weights[0];
         let (n, sides) = (count as i64, degree as i64 + 1);
         let offsets: Vec<i64> = die.cells.iter().map(|value| (value - die.cells[0]) / step).collect();
-        let (mut gains, mut losses) = <(<Self as Weight>::Sum, <Self as Weight>::Sum)>::default();
+        // What the next weight gains, and what it loses.
+        let mut sums = Words::of(2);
         for k in 1..=if mirrored { last / 2 } else { last } as i64 {
             if spare > 0.0 && to_come.ratio(&total) < spare {
                 break;
             }
             meter.spend(each)?;
             meter.expect(0.0, k as f64 * row_bytes(1, words) as f64)?;
-            gains.fill(0);
-            losses.fill(0);
+
             let mut term = |back: i64, factor: i64, weight: &Self| {
                 if back <= k {
-                    let sum = if factor > 0 { &mut gains } else { &mut losses };
-                    Self::add_product(sum, &weights[(k - back) as usize], &(weight * factor.unsigned_abs()));
+                    sums.add(
+                        usize::from(factor < 0),
+                        &(weight * factor.unsigned_abs()),
+                        &weights[(k - back) as usize],
+                    );
                 }
             };
             let divisor = if fair {
@@ -211,7 +215,7 @@ impl Power for UBig {
                     .for_each(|(j, weight)| term(*j, (n + 1) * j - k, weight));
                 lowest * k as u64
             };
-            let weight = (Self::summed(&gains) - Self::summed(&losses)) / divisor;
+            let weight = (sums.take(0) - sums.take(1)) / divisor;
             if spare > 0.0 {
                 to_come -= &weight;
             }

@@ -5,20 +5,51 @@ use std::hash::Hasher;
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
-#[derive(Default)]
+use crate::program::Range;
+
 pub struct Rows {
-    width: usize,
+    pub width: usize,
+    count: usize,
     cells: Vec<i64>,
-    places: HashTable<u32>,
+    index: Index,
+}
+
+enum Index {
+    Hashed(HashTable<u32>),
+    /// A slot for every possible row, holding its place plus 1.
+    Direct {
+        slots: Vec<u32>,
+        strides: Vec<i64>,
+        origin: i64,
+    },
 }
 
 impl Rows {
     pub fn new(width: usize) -> Self {
-        Self { width, ..Self::default() }
+        Self::with_room(width, 0)
+    }
+
+    pub fn with_room(width: usize, room: usize) -> Self {
+        let index = Index::Hashed(HashTable::with_capacity(room));
+        Self { width, count: 0, cells: Vec::with_capacity(width * room), index }
+    }
+
+    /// For rows whose cells lie in these ranges. Where no more than `most` are possible, they need no hashing.
+    pub fn within(ranges: impl ExactSizeIterator<Item = Range>, most: usize) -> Option<Self> {
+        let (width, mut size, mut origin) = (ranges.len(), 1_usize, 0_i64);
+        let mut strides = Vec::with_capacity(width);
+        for range in ranges {
+            strides.push(size as i64);
+            origin = origin.wrapping_add(range.low.wrapping_mul(size as i64));
+            let span = usize::try_from(range.high.abs_diff(range.low)).ok()?.checked_add(1)?;
+            size = size.checked_mul(span).filter(|size| *size <= most)?;
+        }
+        let (cells, slots) = (Vec::with_capacity(width * size.min(256)), vec![0; size]);
+        Some(Self { width, count: 0, cells, index: Index::Direct { slots, strides, origin } })
     }
 
     pub fn len(&self) -> usize {
-        self.places.len()
+        self.count
     }
 
     #[inline]
@@ -26,30 +57,51 @@ impl Rows {
         &self.cells[place * self.width..][..self.width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, row: &[i64]) -> Option<usize> {
-        // Quicker than `==`, which calls `memcmp`, on rows this short.
-        let same = |place: &u32| self.row(*place as usize).iter().zip(row).all(|(a, b)| a == b);
-        self.places.find(hash(row), same).map(|place| *place as usize)
+        match &self.index {
+            Index::Direct { slots, strides, origin } => {
+                (slots[slot(row, strides, *origin)] as usize).checked_sub(1)
+            }
+            Index::Hashed(places) => {
+                // Quicker than `==`, which calls `memcmp`, on rows this short.
+                let same = |place: &u32| self.row(*place as usize).iter().zip(row).all(|(a, b)| a == b);
+                places.find(hash(row), same).map(|place| *place as usize)
+            }
+        }
     }
 
     /// The row's place, which is the old [`Self::len`] if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, row: &[i64]) -> usize {
         self.find(row).unwrap_or_else(|| self.push(row))
     }
 
     /// Adds a row that is not here yet.
     pub fn push(&mut self, row: &[i64]) -> usize {
-        let (place, Self { width, cells, places }) = (self.len(), self);
-        cells.extend_from_slice(row);
-        places.insert_unique(hash(row), place as u32, |old| hash(&cells[*old as usize * *width..][..*width]));
+        let (place, Self { width, count, cells, index }) = (self.count, self);
+        cells.extend(row.iter().copied());
+        *count += 1;
+        match index {
+            Index::Direct { slots, strides, origin } => slots[slot(row, strides, *origin)] = *count as u32,
+            Index::Hashed(places) => {
+                places.insert_unique(hash(row), place as u32, |old| {
+                    hash(&cells[*old as usize * *width..][..*width])
+                });
+            }
+        }
         place
     }
 
     pub fn into_cells(self) -> Vec<i64> {
         self.cells
     }
+}
+
+#[inline(always)]
+fn slot(row: &[i64], strides: &[i64], origin: i64) -> usize {
+    let terms = row.iter().zip(strides).map(|(cell, stride)| cell.wrapping_mul(*stride));
+    terms.fold(origin.wrapping_neg(), i64::wrapping_add) as usize
 }
 
 #[inline]

@@ -9,7 +9,7 @@ use super::rows::Rows;
 use super::table::Tally;
 use super::{Meter, Options, Table, Weight, chain, pool};
 use crate::Result;
-use crate::program::{Binary, Pool, Reading};
+use crate::program::{Binary, Pool, Reading, too_many_dice};
 use crate::roll::{Hand, RolledDie};
 
 /// The work of one instruction, and of making any table at all.
@@ -93,7 +93,15 @@ impl<'a, W: Weight> Solver<'a, W> {
                 let idle: Row = kernel.outputs.iter().map(|output| self.plan.ranges[*output].low).collect();
                 Rc::new(Table::certain(&idle))
             }
-            Body::Throw { pool, readings, whole_hand } => self.throw(pool, readings, *whole_hand)?,
+            Body::Throw { pool, readings, whole_hand } => {
+                let table = self.throw(pool, readings, *whole_hand)?;
+                // Ranges take the limit on dice for granted, so only explosions that pass it can leave them.
+                let mut outputs = kernel.outputs.iter().enumerate();
+                if !outputs.all(|(column, output)| table.range(column).within(self.plan.ranges[*output])) {
+                    return Err(too_many_dice(self.plan.limits));
+                }
+                table
+            }
             Body::Block { opening, steps } => self.block(opening, steps, &kernel.outputs)?,
             Body::Loop(looped) => Rc::new(chain::solve(self, looped)?),
         };
@@ -195,13 +203,14 @@ impl<'a, W: Weight> Solver<'a, W> {
         instructions: &[Instruction],
         kept: &[Register],
     ) -> Result<Table<W>> {
-        let (mut tally, mut result, one) = (Tally::new(kept.len()), Row::new(), W::one());
+        let mut tally = Tally::of(self.plan.rows(kept, table.len()));
+        let (result, one) = (&mut self.registers.row(kept)[..], W::one());
         for (row, weight) in table.rows() {
             self.meter.spend(instructions.len() * INSTRUCTION_WORK)?;
             self.registers.load(columns, row);
             self.registers.run(instructions)?;
-            self.registers.gather(kept, &mut result);
-            tally.add(&result, weight, &one, &mut self.meter)?;
+            self.registers.gather(kept, result);
+            tally.add(result, weight, &one, &mut self.meter)?;
         }
         Ok(tally.finish(table.unresolved.clone(), table.total.clone()))
     }
@@ -252,16 +261,16 @@ impl<'a, W: Weight> Solver<'a, W> {
         self.meter.expect(pairs as f64 * (each + 15) as f64, 0.0)?;
         self.meter.spend(40 * table.len())?;
         let shares = table.shares(&parts, &mut self.meter)?;
-        let (mut tally, mut result, drawn) =
-            (Tally::new(kept.len()), Row::new(), &self.plan.kernels[kernel].outputs);
+        let mut tally = Tally::of(self.plan.rows(kept, pairs));
+        let (result, drawn) = (&mut self.registers.row(kept)[..], &self.plan.kernels[kernel].outputs);
         for (place, (part, share)) in parts.iter().zip(&shares.each).enumerate() {
             self.meter.spend(part.len() * each)?;
             self.registers.load(columns, table.row(place));
             for (row, weight) in part.rows() {
                 self.registers.load(drawn, row);
                 self.registers.run(instructions)?;
-                self.registers.gather(kept, &mut result);
-                tally.add(&result, share, weight, &mut self.meter)?;
+                self.registers.gather(kept, result);
+                tally.add(result, share, weight, &mut self.meter)?;
             }
         }
         Ok(tally.finish(shares.unresolved, shares.total))

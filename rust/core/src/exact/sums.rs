@@ -1,35 +1,54 @@
 //! Sums of independent values, which are products of polynomials.
 
 use super::table::{Tally, row_bytes};
-use super::{Meter, Table, Weight};
+use super::{Ledger, Meter, Table, Weight};
 use crate::Result;
 use crate::program::{Binary, Range};
 
-/// A table of one column, with its values moved along and its weights multiplied.
+/// A table of one column, and what is worth knowing before it is used many times.
+pub struct Column<'a, W> {
+    table: &'a Table<W>,
+    range: Range,
+    /// Whether the values rise by one at a time.
+    unbroken: bool,
+    words: usize,
+}
+
+impl<'a, W: Weight> Column<'a, W> {
+    pub fn of(table: &'a Table<W>) -> Self {
+        let unbroken = table.cells.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let range = match table.cells[..] {
+            [low, .., high] if unbroken => Range::new(low, high),
+            _ => table.range(0),
+        };
+        Self { table, range, unbroken, words: table.weights.iter().map(W::words).max().unwrap_or(0) }
+    }
+}
+
+/// A column with its values moved along and its weights multiplied.
 pub struct Shifted<'a, W> {
-    pub table: &'a Table<W>,
+    pub column: &'a Column<'a, W>,
     pub by: i64,
     pub factor: &'a W,
 }
 
 /// The weights of all the parts added up, value by value. The total is left at 1.
-pub fn overlay<W: Weight>(parts: &[Shifted<W>], meter: &mut Meter) -> Result<Table<W>> {
-    let mut outlines: Vec<Outline> = Vec::with_capacity(parts.len());
+pub fn overlay<'a, W: Weight + 'a>(
+    parts: impl Iterator<Item = Shifted<'a, W>> + Clone,
+    meter: &mut Meter,
+) -> Result<Table<W>> {
     let (mut low, mut high, mut terms, mut words) = (i64::MAX, i64::MIN, 0, 0);
-    for (place, part) in parts.iter().enumerate() {
-        let repeated = place > 0 && std::ptr::eq(parts[place - 1].table, part.table);
-        let outline = if repeated { outlines[place - 1] } else { Outline::of(part.table) };
-        low = low.min(Binary::Add.apply(outline.range.low, part.by)?);
-        high = high.max(Binary::Add.apply(outline.range.high, part.by)?);
-        terms += part.table.len();
-        words = words.max(outline.words + part.factor.words());
-        outlines.push(outline);
+    for Shifted { column, by, factor } in parts.clone() {
+        low = low.min(Binary::Add.apply(column.range.low, by)?);
+        high = high.max(Binary::Add.apply(column.range.high, by)?);
+        terms += column.table.len();
+        words = words.max(column.words + factor.words());
     }
     if high.abs_diff(low) / 4 > terms as u64 {
         let mut tally = Tally::new(1);
-        for part in parts {
-            for (value, weight) in part.table.cells.iter().zip(&part.table.weights) {
-                tally.add(&[value + part.by], weight, part.factor, meter)?;
+        for Shifted { column, by, factor } in parts {
+            for (value, weight) in column.table.rows() {
+                tally.add(&[value[0] + by], weight, factor, meter)?;
             }
         }
         return Ok(tally.finish(W::default(), W::one()));
@@ -37,37 +56,19 @@ pub fn overlay<W: Weight>(parts: &[Shifted<W>], meter: &mut Meter) -> Result<Tab
     let span = high.abs_diff(low) as usize + 1;
     meter.expect(0.0, (span * row_bytes(1, words)) as f64)?;
     meter.spend(100 + span * (5 + 15 * words.min(6) + words))?;
-    let mut sums = vec![W::Sum::default(); span];
-    for (&Shifted { table, by, factor }, outline) in parts.iter().zip(outlines) {
-        meter.spend(10 + table.len() * W::work(outline.words, factor.words()))?;
-        if outline.unbroken {
-            let sums = sums[(outline.range.low + by - low) as usize..].iter_mut();
-            sums.zip(&table.weights).for_each(|(sum, weight)| W::add_product(sum, weight, factor));
+    let mut sums = W::Ledger::of(span);
+    for Shifted { column: &Column { table, range, unbroken, words }, by, factor } in parts {
+        meter.spend(10 + table.len() * W::work(words, factor.words()))?;
+        if unbroken {
+            sums.add_run((range.low + by - low) as usize, factor, &table.weights);
         } else {
-            for (value, weight) in table.cells.iter().zip(&table.weights) {
-                W::add_product(&mut sums[(value + by - low) as usize], weight, factor);
-            }
+            sums.add_all(
+                factor,
+                table.cells.iter().map(|value| (value + by - low) as usize).zip(&table.weights),
+            );
         }
     }
-    Ok(Table::spaced(low, 1, sums.iter().map(W::summed)))
-}
-
-#[derive(Clone, Copy)]
-struct Outline {
-    range: Range,
-    /// Whether the values rise by one at a time.
-    unbroken: bool,
-    words: usize,
-}
-
-impl Outline {
-    fn of<W: Weight>(table: &Table<W>) -> Self {
-        Self {
-            range: table.range(0),
-            unbroken: table.cells.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])),
-            words: table.weights.iter().map(W::words).max().unwrap_or(0),
-        }
-    }
+    Ok(Table::spaced(low, 1, (0..span).map(|place| sums.take(place))))
 }
 
 impl<W: Weight> Table<W> {
@@ -109,8 +110,11 @@ impl<W: Weight> Table<W> {
             sum
         } else {
             meter.expect(work / 2.0, 0.0)?;
-            let parts = short.rows().map(|(row, factor)| Shifted { table: long, by: row[0], factor });
-            overlay(&parts.collect::<Vec<_>>(), meter)?
+            let column = &Column::of(long);
+            overlay(
+                short.cells.iter().zip(&short.weights).map(|(&by, factor)| Shifted { column, by, factor }),
+                meter,
+            )?
         };
         let mut unresolved = self.unresolved.times(&other.total);
         unresolved.add(&self.resolved().times(&other.unresolved));

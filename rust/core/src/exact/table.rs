@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use super::rows::Rows;
-use super::{Meter, Weight};
+use super::{Ledger, Meter, Weight};
 use crate::Result;
 
 /// The work of finding a row in a small table, besides that for each of its cells.
@@ -60,6 +60,9 @@ impl<W: Weight> Table<W> {
     /// In lowest terms, which for floats means a total of 1.
     pub(super) fn reduced(mut self) -> Self {
         let one = W::one();
+        if self.total == one {
+            return self;
+        }
         let mut weights = self.weights.iter().chain(std::iter::once(&self.unresolved));
         let narrow = |divisor: W, weight| Some(divisor.common(weight)).filter(|divisor| *divisor != one);
         let Some(divisor) = weights.try_fold(self.total.clone(), narrow) else { return self };
@@ -155,33 +158,38 @@ pub fn row_bytes(width: usize, words: usize) -> usize {
 
 /// A table in the making.
 pub struct Tally<W: Weight> {
-    width: usize,
     rows: Rows,
-    sums: Vec<W::Sum>,
+    sums: W::Ledger,
 }
 
 impl<W: Weight> Tally<W> {
     pub fn new(width: usize) -> Self {
-        Self { width, rows: Rows::new(width), sums: Vec::new() }
+        Self::of(Rows::new(width))
+    }
+
+    pub fn of(rows: Rows) -> Self {
+        Self { rows, sums: W::Ledger::default() }
     }
 
     /// Adds the product of two weights to a row.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, row: &[i64], left: &W, right: &W, meter: &mut Meter) -> Result<()> {
+        let known = self.rows.len();
         let place = self.rows.place(row);
-        if place == self.sums.len() {
-            let bytes = row_bytes(self.width, left.words() + right.words());
+        if place == known {
+            let bytes = row_bytes(row.len(), left.words() + right.words());
             meter.spend(bytes)?;
             meter.expect(0.0, (place * bytes) as f64)?;
-            self.sums.push(W::Sum::default());
+            self.sums.resize(place + 1);
         }
-        W::add_product(&mut self.sums[place], left, right);
-        let lookup = if self.sums.len() > CACHED_ROWS { 5 * LOOKUP_WORK } else { LOOKUP_WORK };
-        meter.spend(lookup + 2 * self.width + W::work(left.words(), right.words()))
+        self.sums.add(place, left, right);
+        let lookup = if known > CACHED_ROWS { 5 * LOOKUP_WORK } else { LOOKUP_WORK };
+        meter.spend(lookup + 2 * row.len() + W::work(left.words(), right.words()))
     }
 
-    pub fn finish(self, unresolved: W, total: W) -> Table<W> {
-        let weights = self.sums.into_iter().map(|sum| W::summed(&sum)).collect();
-        Table { width: self.width, cells: self.rows.into_cells(), weights, unresolved, total }.reduced()
+    pub fn finish(mut self, unresolved: W, total: W) -> Table<W> {
+        let (width, weights) =
+            (self.rows.width, (0..self.rows.len()).map(|place| self.sums.take(place)).collect());
+        Table { width, cells: self.rows.into_cells(), weights, unresolved, total }.reduced()
     }
 }

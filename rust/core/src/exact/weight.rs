@@ -1,17 +1,16 @@
 //! The two kinds of number that odds are worked out in: big integers over one denominator, and floats.
 
 use dashu_base::{BitTest, Gcd};
-use dashu_int::{DoubleWord, UBig, Word};
-use smallvec::SmallVec;
+use dashu_int::UBig;
 
 use super::chain::Circulate;
+use super::ledger::{Ledger, SCHOOLBOOK_WORDS, Words};
 use super::pool::Binomial;
 use super::power::Power;
 
 pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
     const EXACT: bool;
-    /// A running sum of products.
-    type Sum: Clone + Default;
+    type Ledger: Ledger<Self>;
 
     fn whole(number: u64) -> Self;
     fn is_zero(&self) -> bool;
@@ -27,8 +26,6 @@ pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
     fn ratio(&self, total: &Self) -> f64;
     /// The machine words that it takes, or 0 for a float.
     fn words(&self) -> usize;
-    fn add_product(sum: &mut Self::Sum, left: &Self, right: &Self);
-    fn summed(sum: &Self::Sum) -> Self;
 
     fn one() -> Self {
         Self::whole(1)
@@ -38,29 +35,30 @@ pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
         if self == other { self.clone() } else { self.over(&self.common(other)).times(other) }
     }
 
-    /// The work of one [`Self::add_product`] on numbers of these many words.
+    /// The work of adding a product of numbers of these many words.
     fn work(left: usize, right: usize) -> usize {
         let (short, long) = (left.min(right), left.max(right));
-        // Long numbers multiply in less than quadratic time.
+
         let passes = if short > SCHOOLBOOK_WORDS { (short * SCHOOLBOOK_WORDS).isqrt() } else { short };
         if Self::EXACT { 6 + long * passes * 3 / 2 } else { 1 }
     }
 }
 
-const SCHOOLBOOK_WORDS: usize = 32;
-
 impl Weight for UBig {
     const EXACT: bool = true;
-    type Sum = SmallVec<[Word; 4]>;
+    type Ledger = Words;
 
+    #[inline]
     fn whole(number: u64) -> Self {
         number.into()
     }
 
+    #[inline]
     fn is_zero(&self) -> bool {
         UBig::is_zero(self)
     }
 
+    #[inline]
     fn add(&mut self, other: &Self) {
         *self += other;
     }
@@ -69,10 +67,12 @@ impl Weight for UBig {
         self - other
     }
 
+    #[inline]
     fn times(&self, other: &Self) -> Self {
         self * other
     }
 
+    #[inline]
     fn over(&self, divisor: &Self) -> Self {
         self / divisor
     }
@@ -94,65 +94,27 @@ impl Weight for UBig {
         top / bottom * (up - down).exp2()
     }
 
+    #[inline]
     fn words(&self) -> usize {
         self.as_words().len()
-    }
-
-    /// Works in place, since `*sum += left * right` spends most of its time allocating.
-    #[inline]
-    fn add_product(sum: &mut Self::Sum, left: &Self, right: &Self) {
-        let (a, b) = (left.as_words(), right.as_words());
-        let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
-        if short.len() > SCHOOLBOOK_WORDS {
-            add_words(sum, &[1], (left * right).as_words());
-        } else {
-            add_words(sum, short, long);
-        }
-    }
-
-    fn summed(sum: &Self::Sum) -> Self {
-        UBig::from_words(sum)
-    }
-}
-
-#[inline(always)]
-fn add_words(sum: &mut SmallVec<[Word; 4]>, short: &[Word], long: &[Word]) {
-    // A spare word on top takes the carries of more additions than any budget allows.
-    if sum.len() <= short.len() + long.len() {
-        sum.resize(short.len() + long.len() + 1, 0);
-    }
-    let sum = sum.as_mut_slice();
-    for (place, factor) in short.iter().enumerate() {
-        let (low, high) = sum[place..].split_at_mut(long.len());
-        let mut carry = 0;
-        for (word, other) in low.iter_mut().zip(long) {
-            let wide =
-                *other as DoubleWord * *factor as DoubleWord + *word as DoubleWord + carry as DoubleWord;
-            (*word, carry) = (wide as Word, (wide >> Word::BITS) as Word);
-        }
-        for word in high {
-            let overflowed;
-            (*word, overflowed) = word.overflowing_add(carry);
-            if !overflowed {
-                break;
-            }
-            carry = 1;
-        }
     }
 }
 
 impl Weight for f64 {
     const EXACT: bool = false;
-    type Sum = f64;
+    type Ledger = Vec<f64>;
 
+    #[inline]
     fn whole(number: u64) -> Self {
         number as f64
     }
 
+    #[inline]
     fn is_zero(&self) -> bool {
         *self == 0.0
     }
 
+    #[inline]
     fn add(&mut self, other: &Self) {
         *self += other;
     }
@@ -161,10 +123,12 @@ impl Weight for f64 {
         (self - other).max(0.0)
     }
 
+    #[inline]
     fn times(&self, other: &Self) -> Self {
         self * other
     }
 
+    #[inline]
     fn over(&self, divisor: &Self) -> Self {
         self / divisor
     }
@@ -181,16 +145,8 @@ impl Weight for f64 {
         self / total
     }
 
+    #[inline]
     fn words(&self) -> usize {
         0
-    }
-
-    #[inline(always)]
-    fn add_product(sum: &mut f64, left: &Self, right: &Self) {
-        *sum += left * right;
-    }
-
-    fn summed(sum: &f64) -> Self {
-        *sum
     }
 }

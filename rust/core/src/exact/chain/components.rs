@@ -5,7 +5,7 @@ use crate::exact::Weight;
 
 /// Groups of states that can all reach one another. A group comes after every other that it can reach.
 pub struct Components {
-    states: Vec<u32>,
+    pub states: Vec<u32>,
     ends: Vec<usize>,
 }
 
@@ -59,7 +59,7 @@ pub fn mark_trapped<W: Weight>(graph: &mut Graph<W>) -> Components {
     for component in components.iter() {
         component.iter().for_each(|state| graph.states[*state as usize].trapped = true);
         let escapes = component.iter().any(|state| {
-            graph.states[*state as usize].moves.as_ref().is_none_or(|moves| !moves.unresolved.is_zero())
+            graph.moves(*state as usize).is_none_or(|moves| !moves.unresolved.is_zero())
                 || graph.targets(*state as usize).iter().any(|target| !graph.states[*target as usize].trapped)
         });
         component.iter().for_each(|state| graph.states[*state as usize].trapped = !escapes);

@@ -41,16 +41,19 @@ impl<W: Weight> Cycle<W> {
     /// `targets` has the place of each move's target, if that is in the group.
     #[inline]
     pub fn add_state(&mut self, arriving: W, moves: &Table<W>, targets: impl Iterator<Item = Option<usize>>) {
-        let (state, mut leaving) = (self.weights.len(), moves.unresolved.clone());
+        // Most moves leave. Integers are quicker to take from the total; floats would lose precision that way.
+        let (state, mut counted) =
+            (self.weights.len(), if W::EXACT { W::default() } else { moves.unresolved.clone() });
         for (target, weight) in targets.zip(&moves.weights) {
-            match target {
-                None => leaving.add(weight),
-                Some(target) if target != state => self.moves.push((state, target, weight.clone())),
-                Some(_) => {}
+            if target.is_some() == W::EXACT {
+                counted.add(weight);
+            }
+            if let Some(target) = target.filter(|target| *target != state) {
+                self.moves.push((state, target, weight.clone()));
             }
         }
         self.weights.push(arriving);
-        self.leaving.push(leaving);
+        self.leaving.push(if W::EXACT { moves.total.minus(&counted) } else { counted });
     }
 
     /// The weight of all that each state's moves take away from it.
@@ -121,7 +124,10 @@ impl Circulate for UBig {
         let mut divisor = denominator.clone();
         for weight in &cycle.weights {
             meter.spend(40 + 8 * Self::work(weight.words(), divisor.words()))?;
-            divisor = divisor.common(&(weight % &divisor));
+            let remainder = weight % &divisor;
+            if !remainder.is_zero() {
+                divisor = divisor.common(&remainder);
+            }
         }
         cycle.weights.iter_mut().for_each(|weight| *weight /= &divisor);
         Ok(denominator / divisor)

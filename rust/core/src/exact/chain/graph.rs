@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::Result;
-use crate::exact::plan::{Loop, Row};
+use crate::exact::plan::{Loop, Register, Row};
 use crate::exact::rows::Rows;
 use crate::exact::solver::{INSTRUCTION_WORK, Solver};
 use crate::exact::table::Tally;
@@ -15,54 +15,74 @@ const WIDEST_BOUNDED: u64 = 10_000;
 const MOST_DOUBTFUL_STATES: usize = 30_000;
 const MOST_DOUBTFUL_MOVES: usize = 1_000_000;
 
-pub struct State<W> {
+/// How many states a loop is taken to have, before any is known.
+const USUAL_STATES: usize = 500;
+
+pub struct State {
     /// The stage that comes next: 0 at the start of a round, and one past the last once the loop has ended.
     pub stage: usize,
     /// Its place among that stage's rows.
-    row: usize,
-    /// The outcomes of that stage, once the state has been expanded.
-    pub moves: Option<Rc<Table<W>>>,
-    first_target: usize,
+    row: u32,
+    /// The place of that stage's table, once the state has been expanded.
+    table: Option<u32>,
+    targets: std::ops::Range<usize>,
     /// Whether the loop is known never to end from here.
     pub trapped: bool,
 }
 
-/// Rows of values, and the state that each leads to.
-struct Arrivals {
+/// Rows of values, and the place of what each leads to.
+struct Lookup {
     rows: Rows,
-    states: Vec<u32>,
+    places: Vec<u32>,
+}
+
+struct Stage {
+    /// The stage's inputs that change from state to state, and the table for each row of them.
+    inputs: Vec<Register>,
+    tables: Lookup,
+    /// Where its outputs go in the row that follows it.
+    columns: Vec<usize>,
 }
 
 pub struct Graph<'a, W> {
     pub looped: &'a Loop,
     /// The loop begins in the first.
-    pub states: Vec<State<W>>,
+    pub states: Vec<State>,
     targets: Vec<u32>,
-    /// By stage: the variables, then what is live after each stage, then the values that the loop ends with.
-    arrivals: Vec<Arrivals>,
-    /// For each stage, where its outputs go in the row that follows it.
-    places: Vec<Vec<usize>>,
+    tables: Vec<Rc<Table<W>>>,
+    /// The states, by stage: the variables, what is live after each stage, and the values that the loop ends with.
+    arrivals: Vec<Lookup>,
+    stages: Vec<Stage>,
     pub bytes: usize,
 }
 
 impl<'a, W: Weight> Graph<'a, W> {
     pub fn new(solver: &mut Solver<W>, looped: &'a Loop) -> Result<Self> {
+        let plan = solver.plan;
+        let lookup = |columns: &[Register], expected| Lookup {
+            rows: plan.rows(columns, expected),
+            places: Vec::with_capacity(expected),
+        };
         let columns = [&looped.variables].into_iter().chain(&looped.live[1..]).chain([&looped.lasts]);
-        let arrivals =
-            columns.map(|columns| Arrivals { rows: Rows::new(columns.len()), states: Vec::new() }).collect();
-        let places = looped.stages.iter().zip(&looped.live[1..]).map(|(stage, live)| {
-            let outputs = solver.plan.kernels[*stage].outputs.iter();
-            outputs.filter_map(|output| live.iter().position(|register| register == output)).collect()
+        let stages = looped.stages.iter().zip(looped.live.windows(2)).map(|(kernel, live)| {
+            let kernel = &plan.kernels[*kernel];
+            let inputs: Vec<Register> =
+                kernel.inputs.iter().copied().filter(|input| live[0].contains(input)).collect();
+            let columns =
+                kernel.outputs.iter().filter_map(|output| live[1].iter().position(|each| each == output));
+            Stage { tables: lookup(&inputs, USUAL_STATES / 8), inputs, columns: columns.collect() }
         });
         let mut graph = Self {
             looped,
-            states: Vec::new(),
-            targets: Vec::new(),
-            arrivals,
-            places: places.collect(),
+            states: Vec::with_capacity(USUAL_STATES),
+            targets: Vec::with_capacity(8 * USUAL_STATES),
+            tables: Vec::new(),
+            arrivals: columns.map(|columns| lookup(columns, USUAL_STATES)).collect(),
+            stages: stages.collect(),
             bytes: 0,
         };
-        graph.arrive(solver, 0, solver.registers.row(&looped.initial))?;
+        let initial = solver.registers.row(&looped.initial);
+        graph.arrive(solver, 0, &initial)?;
         Ok(graph)
     }
 
@@ -71,14 +91,26 @@ impl<'a, W: Weight> Graph<'a, W> {
     }
 
     pub fn row(&self, state: usize) -> &[i64] {
-        self.arrivals[self.states[state].stage].rows.row(self.states[state].row)
+        self.arrivals[self.states[state].stage].rows.row(self.states[state].row as usize)
     }
 
-    /// Where each of a state's moves leads.
+    /// The outcomes of the state's next stage, once it has been expanded.
+    #[inline]
+    pub fn moves(&self, state: usize) -> Option<&Table<W>> {
+        self.states[state].table.map(|table| &*self.tables[table as usize])
+    }
+
+    /// Where each of those moves leads.
     #[inline]
     pub fn targets(&self, state: usize) -> &[u32] {
-        let state = &self.states[state];
-        &self.targets[state.first_target..][..state.moves.as_ref().map_or(0, |moves| moves.len())]
+        &self.targets[self.states[state].targets.clone()]
+    }
+
+    /// Takes the moves from each trapped state that starts a round.
+    pub fn stop_at_traps(&mut self) {
+        for state in self.states.iter_mut().filter(|state| state.trapped && state.stage == 0) {
+            (state.table, state.targets) = (None, 0..0);
+        }
     }
 
     /// Expands every state, unless there may be no end to them or the limit comes first.
@@ -111,7 +143,7 @@ impl<'a, W: Weight> Graph<'a, W> {
 
     pub fn expand(&mut self, solver: &mut Solver<W>, state: usize) -> Result<()> {
         let (looped, stage) = (self.looped, self.states[state].stage);
-        if self.states[state].moves.is_some() {
+        if self.states[state].table.is_some() {
             return Ok(());
         }
         if stage == 0 {
@@ -120,58 +152,75 @@ impl<'a, W: Weight> Graph<'a, W> {
         } else {
             solver.registers.load(&looped.live[stage], self.row(state));
         }
-        let moves = solver.solve(looped.stages[stage])?;
-        let (mut row, first_target) = (solver.registers.row(&looped.live[stage + 1]), self.targets.len());
+        let table = self.table(solver, stage)?;
+        let (moves, first_target) = (self.tables[table as usize].clone(), self.targets.len());
+        let row = &mut solver.registers.row(&looped.live[stage + 1])[..];
         let lookup = if self.states.len() > MOST_DOUBTFUL_STATES { 40 } else { 15 };
         solver
             .meter
             .spend(100 + looped.opening.len() * INSTRUCTION_WORK + moves.len() * (lookup + 2 * row.len()))?;
         self.hold(solver, 8 * moves.len())?;
         for (outcome, _) in moves.rows() {
-            self.places[stage].iter().zip(outcome).for_each(|(place, value)| row[*place] = *value);
-            let Arrivals { rows, states } = &self.arrivals[stage + 1];
-            let target = match rows.find(&row) {
-                Some(known) => states[known],
-                None => self.arrive(solver, stage + 1, row.clone())?,
+            self.stages[stage].columns.iter().zip(outcome).for_each(|(column, value)| row[*column] = *value);
+            let Lookup { rows, places } = &self.arrivals[stage + 1];
+            let target = match rows.find(row) {
+                Some(known) => places[known],
+                None => self.arrive(solver, stage + 1, row)?,
             };
             self.targets.push(target);
         }
-        (self.states[state].moves, self.states[state].first_target) = (Some(moves), first_target);
+        (self.states[state].table, self.states[state].targets) =
+            (Some(table), first_target..self.targets.len());
         Ok(())
     }
 
+    /// The place of a stage's table, for the values in the registers.
+    #[inline]
+    fn table(&mut self, solver: &mut Solver<W>, stage: usize) -> Result<u32> {
+        let Stage { inputs, tables: Lookup { rows, places }, .. } = &mut self.stages[stage];
+        let place = rows.place(&solver.registers.row(inputs));
+        if place == places.len() {
+            places.push(self.tables.len() as u32);
+            self.tables.push(solver.solve(self.looped.stages[stage])?);
+        }
+        Ok(places[place])
+    }
+
     /// The state for a row not seen before. Stages that leave nothing to chance are passed straight through.
-    fn arrive(&mut self, solver: &mut Solver<W>, mut stage: usize, mut row: Row) -> Result<u32> {
-        let (looped, first, mut unchanged) = (self.looped, stage, true);
-        let first_row = self.arrivals[first].rows.push(&row);
+    #[inline(never)]
+    fn arrive(&mut self, solver: &mut Solver<W>, first: usize, row: &[i64]) -> Result<u32> {
+        let (looped, mut stage, mut columns) = (self.looped, first, &[][..]);
+        let mut place = self.arrivals[first].rows.push(row);
+        if stage != 0 {
+            solver.registers.load(&looped.live[stage], row);
+        }
         while stage != 0 && stage != self.ended() {
             solver.meter.spend(60 + 8 * row.len())?;
-            solver.registers.load(&looped.live[stage], &row);
-            let columns;
             (stage, columns) = if let Some(kernel) = looped.stages.get(stage) {
-                let moves = solver.solve(*kernel)?;
+                let table = self.table(solver, stage)?;
+                let moves = &self.tables[table as usize];
                 if !moves.is_certain() {
                     break;
                 }
                 solver.registers.load(&solver.plan.kernels[*kernel].outputs, moves.row(0));
-                (stage + 1, &looped.live[stage + 1])
+                (stage + 1, &looped.live[stage + 1][..])
             } else if solver.registers.values[looped.again] != 0 {
-                (0, &looped.next)
+                (0, &looped.next[..])
             } else {
-                (self.ended(), &looped.lasts)
+                (self.ended(), &looped.lasts[..])
             };
-            solver.registers.gather(columns, &mut row);
-            unchanged = false;
         }
-        let arrivals = &mut self.arrivals[stage];
-        let place = if unchanged { first_row } else { arrivals.rows.place(&row) };
-        if place == arrivals.states.len() {
-            arrivals.states.push(self.states.len() as u32);
-            self.states.push(State { stage, row: place, moves: None, first_target: 0, trapped: false });
+        let Lookup { rows, places } = &mut self.arrivals[stage];
+        if stage != first {
+            place = rows.place(&solver.registers.row(columns));
         }
-        let state = arrivals.states[place];
-        if !unchanged {
-            self.arrivals[first].states.push(state);
+        if place == places.len() {
+            places.push(self.states.len() as u32);
+            self.states.push(State { stage, row: place as u32, table: None, targets: 0..0, trapped: false });
+        }
+        let state = places[place];
+        if stage != first {
+            self.arrivals[first].places.push(state);
         }
         solver.meter.spend(150)?;
         self.hold(solver, 150 + 24 * row.len())?;

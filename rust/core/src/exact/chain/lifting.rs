@@ -5,6 +5,7 @@ use dashu_int::{IBig, UBig};
 use num_integer::Integer;
 
 use super::cycle::Cycle;
+use crate::exact::ledger::{Ledger, Words};
 use crate::exact::{Meter, Weight};
 use crate::{Error, Result};
 
@@ -37,30 +38,28 @@ pub fn solve(cycle: &mut Cycle<UBig>, meter: &mut Meter) -> Result<UBig> {
         factored.ok_or_else(|| Error::limit("these odds have no exact solution here: try exact=False"))?;
     let prime = factored.prime;
     let mut residue: Vec<IBig> = cycle.weights.iter().cloned().map(IBig::from).collect();
-    let (mut lifted, mut modulus) = (vec![<UBig as Weight>::Sum::default(); size], UBig::ONE);
+    let (mut lifted, mut inflows, mut modulus) = (Words::of(size), Words::of(size), UBig::ONE);
     for _ in 0..digits {
         meter.spend(digit_work)?;
         let reduced =
             residue.iter().map(|rest| u64::try_from(rest.rem_euclid(IBig::from(prime))).unwrap_or(0));
         let digit: Vec<UBig> = factored.solve(reduced.collect()).into_iter().map(UBig::from).collect();
-        let mut inflows = vec![<UBig as Weight>::Sum::default(); size];
-        cycle
-            .moves
-            .iter()
-            .for_each(|(from, to, weight)| UBig::add_product(&mut inflows[*to], weight, &digit[*from]));
+        for moves in cycle.moves.chunk_by(|a, b| a.0 == b.0) {
+            inflows.add_all(&digit[moves[0].0], moves.iter().map(|(_, to, weight)| (*to, weight)));
+        }
         for state in 0..size {
-            residue[state] += IBig::from(UBig::summed(&inflows[state])) - &outflows[state] * &digit[state];
+            residue[state] += IBig::from(inflows.take(state)) - &outflows[state] * &digit[state];
             residue[state] /= prime;
-            UBig::add_product(&mut lifted[state], &modulus, &digit[state]);
+            lifted.add(state, &modulus, &digit[state]);
         }
         modulus *= prime;
     }
 
     // Nearly every state needs the same denominator, so few of them need reconstructing.
     let mut denominator = UBig::ONE;
-    for (state, lifted) in lifted.iter().enumerate() {
+    for state in 0..size {
         meter.spend(3 * UBig::work(digits, digits))?;
-        let mut numerator = UBig::summed(lifted) * &denominator % &modulus;
+        let mut numerator = lifted.take(state) * &denominator % &modulus;
         if numerator.bit_len() > numerator_bits {
             let factor;
             (numerator, factor) = fraction(numerator, &modulus, numerator_bits, meter)?;

@@ -4,12 +4,12 @@ use super::FEW_ROUNDS;
 use super::graph::Graph;
 use crate::exact::solver::Solver;
 use crate::exact::table::row_bytes;
-use crate::exact::{Table, Weight};
+use crate::exact::{Ledger, Table, Weight};
 use crate::{Limits, Result};
 
 /// The weight on each state, over a denominator that grows with every stage.
 struct Flow<W: Weight> {
-    weights: Vec<W::Sum>,
+    weights: W::Ledger,
     listed: Vec<bool>,
     /// The states that have weight, by stage.
     lists: Vec<Vec<usize>>,
@@ -31,13 +31,14 @@ pub fn outcomes<W: Weight>(
 ) -> Result<Table<W>> {
     let (one, ended) = (W::one(), graph.ended());
     let mut flow = Flow {
-        weights: vec![W::Sum::default(); graph.states.len()],
+        weights: W::Ledger::of(graph.states.len()),
         listed: vec![false; graph.states.len()],
         lists: vec![Vec::new(); ended + 1],
         unresolved: W::default(),
         total: one.clone(),
     };
-    flow.add(graph, 0, &one, &one);
+    flow.list(graph, 0);
+    flow.weights.add(0, &one, &one);
     let (mut rounds, mut stopped): (Vec<Stopped<W>>, usize) = (Vec::new(), 0);
     for round in 1.. {
         let mut starts = flow.take(0);
@@ -90,18 +91,17 @@ pub fn outcomes<W: Weight>(
 
 impl<W: Weight> Flow<W> {
     #[inline]
-    fn add(&mut self, graph: &Graph<W>, state: usize, left: &W, right: &W) {
+    fn list(&mut self, graph: &Graph<W>, state: usize) {
         if !self.listed[state] {
             self.listed[state] = true;
             self.lists[graph.states[state].stage].push(state);
         }
-        W::add_product(&mut self.weights[state], left, right);
     }
 
     fn take(&mut self, stage: usize) -> Vec<(usize, W)> {
         let taken = self.lists[stage].drain(..).map(|state| {
             self.listed[state] = false;
-            (state, W::summed(&std::mem::take(&mut self.weights[state])))
+            (state, self.weights.take(state))
         });
         taken.collect()
     }
@@ -116,28 +116,26 @@ impl<W: Weight> Flow<W> {
         let mut scale = W::one();
         for (state, _) in &states {
             graph.expand(solver, *state)?;
-            scale =
-                graph.states[*state].moves.iter().fold(scale, |scale, moves| scale.multiple(&moves.total));
+            scale = graph.moves(*state).iter().fold(scale, |scale, moves| scale.multiple(&moves.total));
         }
-        self.weights.resize(graph.states.len(), W::Sum::default());
+        self.weights.resize(graph.states.len());
         self.listed.resize(graph.states.len(), false);
         let each = W::work(self.total.words(), scale.words());
         solver.meter.spend(100 + 3 * each)?;
         if scale != W::one() {
             for state in self.lists.iter().flatten() {
                 solver.meter.spend(60 + 2 * each)?;
-                let weight = W::summed(&std::mem::take(&mut self.weights[*state]));
-                W::add_product(&mut self.weights[*state], &weight, &scale);
+                self.weights.scale(*state, &scale);
             }
             (self.unresolved, self.total) = (self.unresolved.times(&scale), self.total.times(&scale));
         }
         for (state, weight) in states {
-            let Some(moves) = &graph.states[state].moves else { continue };
+            let Some(moves) = graph.moves(state) else { continue };
             solver.meter.spend(if W::EXACT { 150 } else { 20 } + (moves.len() + 2) * (each + 1))?;
             let share = if moves.total == scale { weight } else { weight.times(&scale.over(&moves.total)) };
-            for (target, weight) in graph.targets(state).iter().zip(&moves.weights) {
-                self.add(graph, *target as usize, &share, weight);
-            }
+            let targets = graph.targets(state).iter().map(|target| *target as usize);
+            targets.clone().for_each(|target| self.list(graph, target));
+            self.weights.add_all(&share, targets.zip(&moves.weights));
             self.unresolved.add(&share.times(&moves.unresolved));
         }
         Ok(scale)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::mix::Mix;
 use crate::Result;
 use crate::exact::rows::Rows;
-use crate::exact::sums::{Shifted, overlay};
+use crate::exact::sums::{Column, Shifted, overlay};
 use crate::exact::table::Tally;
 use crate::exact::{Meter, Table, Weight};
 use crate::program::{Binary, End, Modifier, Reading};
@@ -188,7 +188,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
         let later = self.kinds[kind].last().map_or_else(W::default, |next| next.onward.clone());
         let (unseen, merged) = (NOTES + 2 * self.readings.len(), std::mem::take(&mut self.merged));
         let (width, summing) = (unseen + self.kinds.len(), self.readings.contains(&Reading::Sum));
-        let (mut states, mut binomials) = (Rows::new(width), FxHashMap::default());
+        let (mut states, mut binomials) = (Rows::with_room(width, 2 * self.sums.len()), FxHashMap::default());
         let mut moves: Vec<(usize, usize, i64, W)> = Vec::new();
         let (mut state, mut next) = (vec![0; width], vec![0; width]);
         for source in 0..self.sums.len() {
@@ -235,15 +235,16 @@ impl<'a, W: Weight> Sweep<'a, W> {
         }
         moves.sort_by_key(|(target, ..)| *target);
         let sources = std::mem::take(&mut self.sums);
-        self.states = Rows::new(width);
+        let columns: Vec<_> = sources.iter().map(Column::of).collect();
+        self.states = Rows::with_room(width, states.len());
         let mut bytes = 0;
         for moves in moves.chunk_by(|a, b| a.0 == b.0) {
             let parts = moves.iter().map(|(_, source, by, factor)| Shifted {
-                table: &sources[*source],
+                column: &columns[*source],
                 by: *by,
                 factor,
             });
-            let (sums, state) = (overlay(&parts.collect::<Vec<_>>(), meter)?, states.row(moves[0].0));
+            let (sums, state) = (overlay(parts, meter)?, states.row(moves[0].0));
             if state[KEEP] == 0 && closing.is_some() {
                 self.finish(state, &sums, meter)?;
             } else if sums.len() > 0 {
