@@ -1,7 +1,7 @@
 """The `timed` fixture, which files each timing under a workload and a side, and the table of ratios."""
 
 import pytest
-from ratios import print_ratios
+from ratios import print_ratios, saved_workloads, workloads_in
 
 
 @pytest.fixture
@@ -23,5 +23,12 @@ def timed(benchmark, request):
     return run
 
 
-def pytest_terminal_summary(config):
-    print_ratios(bench.as_dict(include_data=False) for bench in config._benchmarksession.benchmarks if bench)
+def pytest_addoption(parser):
+    parser.addoption("--since", type=saved_workloads, default=[], help="a saved run to compare with")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    timings = [bench.as_dict(include_data=False) for bench in config._benchmarksession.benchmarks if bench]
+    if workloads := workloads_in(timings):
+        terminalreporter.section("ratios")
+        print_ratios(workloads, config.getoption("since"), terminalreporter.write_line)
