@@ -9,6 +9,7 @@ import numpy
 from numpy.typing import NDArray
 
 from rollwright import _core
+from rollwright._errors import UsageError
 from rollwright._plan import Output
 from rollwright._trials.checks import SURELY_FITS, memory_for
 from rollwright._trials.named import NamedArray
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import polars
 
 Array: TypeAlias = NDArray[Any] | NamedArray
+Rows: TypeAlias = NDArray[numpy.int64] | slice
 Dtype: TypeAlias = Literal["bool", "uint8", "int32", "int64"]
 
 _BYTES = {"bool": 1, "uint8": 1, "int32": 4, "int64": 8}
@@ -77,17 +79,33 @@ def named(codes: NDArray[Any], names: Sequence[str]) -> NamedArray:
     return NamedArray(recoded[codes], list(places))
 
 
-def distinct_rows(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[numpy.intp], NDArray[numpy.intp]]:
+def distinct_rows(columns: Sequence[NDArray[Any]]) -> tuple[NDArray[numpy.int64], NDArray[numpy.int64]]:
     """Numbers the distinct rows in rising order. Gives each row's number, and the first row with each."""
-    order = numpy.lexsort(columns[::-1])
-    is_new = numpy.zeros(len(order), bool)
-    is_new[:1] = True
+    groups = numpy.zeros(len(columns[0]), numpy.int64)
     for column in columns:
-        ordered = column[order]
-        is_new[1:] |= ordered[1:] != ordered[:-1]
-    numbers = numpy.empty(len(order), numpy.intp)
-    numbers[order] = numpy.cumsum(is_new) - 1
-    return numbers, order[is_new]
+        firsts = _core.split_groups(groups, numpy.ascontiguousarray(column, numpy.int64))
+    order = numpy.lexsort([column[firsts] for column in reversed(columns)])
+    return numpy.argsort(order)[groups], firsts[order]
+
+
+def stitched(pieces: Sequence[tuple[Rows, Any]], count: int) -> Any:
+    """One array of `count` rows, from arrays that each hold some of them."""
+    arrays = [array for _, array in pieces]
+    if len(arrays) == 1:
+        return arrays[0]
+    if any(isinstance(array, NamedArray) for array in arrays):
+        if not all(isinstance(array, NamedArray) for array in arrays):
+            raise UsageError("a value is text in some rows and a number in others")
+        starts = numpy.cumsum([0, *(len(array.names) for array in arrays[:-1])])
+        codes = [
+            (rows, array.codes.astype(int) + start)
+            for (rows, array), start in zip(pieces, starts, strict=True)
+        ]
+        return named(stitched(codes, count), [name for array in arrays for name in array.names])
+    whole = numpy.empty((count, *arrays[0].shape[1:]), numpy.result_type(*{array.dtype for array in arrays}))
+    for rows, array in pieces:
+        whole[rows] = array
+    return whole
 
 
 def pandas_frame(columns: Mapping[str, Any]) -> pandas.DataFrame:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
+import numpy
 from numpy.typing import NDArray
 
 from rollwright import _core
-from rollwright._plan import Plan, Rollable
+from rollwright._plan import Rollable
 from rollwright._subjects import plan_of
-from rollwright._trials.arrays import drawn, integer_dtype, pandas_frame, polars_frame
+from rollwright._trials.arrays import integer_dtype, pandas_frame, polars_frame
 from rollwright._trials.checks import SURELY_FITS, count_of, threads_of
 from rollwright._trials.results import ByOutput
+from rollwright._trials.rows import ByRow, Part, drawn_by_row
 
 if TYPE_CHECKING:
     import pandas
@@ -25,26 +28,36 @@ if TYPE_CHECKING:
 class Samples(ByOutput[Any]):
     """An array for each output, with an entry for each trial. Named outcomes come as a `NamedArray`."""
 
-    __slots__ = ("_batch", "_outputs", "_threads")
+    __slots__ = ("_parts", "_shape", "_threads")
 
-    def __init__(self, plan: Plan, trials: int, seed: int, threads: int | None) -> None:
-        self._batch = _core.Batch(plan.program, plan.inputs, trials)
-        self._outputs, self._threads = plan.outputs, threads
-        arrays = drawn(self._batch, seed, [plan.outputs[name] for name in plan.declared], threads)
-        super().__init__(
-            dict(zip(plan.declared, arrays, strict=True)), plan.outputs, plan.title, trials, seed
-        )
+    def __init__(self, parts: Sequence[Part], shape: tuple[int, ...], seed: int, threads: int | None) -> None:
+        """`shape` is the trials, or the rows and then any trials for each."""
+        self._parts, self._shape, self._threads, self.seed = parts, shape, threads, seed
+        plan = parts[0].plan
+        declared, known = plan.declared, tuple(plan.outputs)
+        for other in parts[1:]:
+            declared = tuple(name for name in declared if name in other.plan.outputs)
+            known = tuple(name for name in known if name in other.plan.outputs)
+        found = dict(zip(declared, self._drawn(declared), strict=True))
+        super().__init__(found, known, plan.title, math.prod(shape), seed)
+
+    def _drawn(self, names: Sequence[str]) -> list[Any]:
+        return drawn_by_row(self._parts, self._shape, names, self.seed, self._threads)
 
     def _fetched(self, name: str) -> Any:
-        return drawn(self._batch, self.seed, [self._outputs[name]], self._threads)[0]
+        return self._drawn([name])[0]
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each trial."""
-        return pandas_frame(self)
+        return pandas_frame(self._columns())
 
     def to_polars(self) -> polars.DataFrame:
         """A row for each trial."""
-        return polars_frame(self)
+        return polars_frame(self._columns())
+
+    def _columns(self) -> dict[str, Any]:
+        rows = {"row": numpy.arange(self.trials) // self._shape[1]} if len(self._shape) > 1 else {}
+        return rows | {name: array.reshape(-1) for name, array in self.items()}
 
     def __repr__(self) -> str:
         return f"<{self.trials:,} samples of {self.title}: {', '.join(self)}>"
@@ -65,7 +78,7 @@ def sample(
 @overload
 def sample(
     subject: Rollable,
-    trials: float,
+    trials: float | None = None,
     *,
     seed: Seed = None,
     threads: int | None = None,
@@ -75,7 +88,7 @@ def sample(
 ) -> Samples: ...
 def sample(
     subject: str | Rollable,
-    trials: float,
+    trials: float | None = None,
     *,
     seed: Seed = None,
     threads: int | None = None,
@@ -85,7 +98,15 @@ def sample(
     explode_depth: int | None = None,
     limits: _core.Limits | None = None,
 ) -> Any:
-    """Draws many trials and keeps each. Notation gives one array, and a rule an array for each output."""
+    """Draws many trials and keeps each. Notation gives one array, and a rule an array for each output.
+
+    A rule on a population gives one trial for each row, or with `trials`, arrays of rows by trials.
+    """
+    if not isinstance(subject, str) and isinstance(subject, ByRow):
+        _core.check_subject(subject, True, dialect, variables)
+        each = () if trials is None else (count_of(trials, "trials"),)
+        parts = subject.parts(outputs, explode_depth, limits)
+        return Samples(parts, (subject.rows, *each), _core.resolve_seed(seed), threads_of(threads))
     count, threads = count_of(trials, "trials"), threads_of(threads)
     if isinstance(subject, str) and outputs is None and 8 * count < SURELY_FITS:
         # A short run of notation is over in microseconds, so it makes no plan.
@@ -100,5 +121,5 @@ def sample(
         limits=limits,
         outputs=outputs,
     )
-    samples = Samples(plan, count, _core.resolve_seed(seed), threads)
+    samples = Samples([Part(slice(None), plan)], (count,), _core.resolve_seed(seed), threads)
     return samples["total"] if isinstance(subject, str) else samples

@@ -9,6 +9,7 @@ mod notation;
 mod program;
 mod seeds;
 mod shapes;
+mod studies;
 
 use pyo3::prelude::*;
 
@@ -21,6 +22,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<program::Program>()?;
     module.add_class::<shapes::Shapes>()?;
     seeds::register(module)?;
+    studies::register(module)?;
     notation::register(module)?;
     exact::register(module)?;
     batch::register(module)

@@ -14,6 +14,7 @@ mod operation;
 mod range;
 mod ratio;
 mod simplify;
+mod study;
 mod wire;
 
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,7 @@ pub use operation::Binary;
 pub use range::Range;
 pub use ratio::Ratio;
 pub use simplify::Simplify;
+pub use study::split_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32);

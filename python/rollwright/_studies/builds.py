@@ -1,0 +1,268 @@
+"""Lists every legal build, by running a ruleset's own creation rules over a grid of candidates."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy
+from numpy.typing import NDArray
+
+from rollwright import _core
+from rollwright._characters.fields import Choice
+from rollwright._characters.sheet import open_character
+from rollwright._errors import CharacterError, LimitError, UsageError
+from rollwright._rules.reads import Path, path_name
+from rollwright._rules.values import operand, truth
+from rollwright._studies.columns import Coded, Column, column_of
+from rollwright._studies.groups import is_input
+from rollwright._studies.moulds import Mould, stored_at
+from rollwright._studies.sweeping import listed
+
+Vary: TypeAlias = Iterable[str] | Mapping[str, Iterable[Any] | None]
+Box: TypeAlias = list[tuple[int, int]]
+"""The least and greatest value of each number that varies."""
+
+MOST_BUILDS = 50_000_000
+_MOST_CANDIDATES = 5 * 10**9
+_MOST_SHAPES = 10_000
+_CANDIDATES_AT_ONCE = 1 << 20
+_FAR = 1 << 14
+"""Where the search for a number's bounds gives up."""
+
+
+def legal_builds(
+    mould: Mould, vary: Vary, total: int | None, where: Callable[[Any], object] | None
+) -> dict[str, Column]:
+    """A column for each thing that varies."""
+    given = vary if isinstance(vary, Mapping) else dict.fromkeys([vary] if isinstance(vary, str) else vary)
+    if not given:
+        raise UsageError('say what to vary, such as vary=["strength", "dexterity"]')
+    axes = {
+        path: _usual_values(mould, path) if given[name] is None else listed(name, given[name])
+        for name, path in mould.paths(given).items()
+    }
+    shapes = {
+        path: values for path, values in axes.items() if values and not _are_inputs(mould, path, values)
+    }
+    numbers = {path: values for path, values in axes.items() if path not in shapes}
+    if math.prod(map(len, shapes.values())) > _MOST_SHAPES:
+        raise LimitError(
+            f"the choices other than numbers are past the limit of {_MOST_SHAPES:,} combinations"
+        )
+    pieces: dict[Path, list[NDArray[Any]]] = {path: [] for path in axes}
+    count, first_problem = 0, ""
+    for places in itertools.product(*(range(len(values)) for values in shapes.values())):
+        chosen = {path: shapes[path][place] for path, place in zip(shapes, places, strict=True)}
+        try:
+            search = _Search(mould, chosen, numbers, total, where)
+        except CharacterError as error:
+            first_problem = first_problem or f"; one cannot exist, since {error}"
+            continue
+        for size, columns in search.found():
+            if (count := count + size) > MOST_BUILDS:
+                raise LimitError(
+                    f"there are more than {MOST_BUILDS:,} legal builds; vary less, or add a constraint"
+                )
+            columns += [numpy.full(size, place, numpy.min_scalar_type(place)) for place in places]
+            for path, column in zip([*numbers, *shapes], columns, strict=True):
+                pieces[path].append(column)
+    if not count:
+        raise UsageError(f"no build is legal{first_problem or _first_problem(mould)}")
+    whole = {path: numpy.concatenate(each) for path, each in pieces.items()}
+    return {
+        path_name(path): Coded(each, shapes[path]) if path in shapes else each for path, each in whole.items()
+    }
+
+
+def _usual_values(mould: Mould, path: Path) -> list[Any] | None:
+    """`None` for a number, whose bounds come from the rules."""
+    member, field = mould.book.members.get(path[0]), mould.book.fields[path[0]]
+    if isinstance(member, Choice):
+        return list(member.options)
+    return [False, True] if field.annotation is bool else None
+
+
+def _are_inputs(mould: Mould, path: Path, values: Sequence[Any]) -> bool:
+    if not all(isinstance(value, int) for value in values):
+        return False
+    try:
+        return is_input(mould, first := {path: values[0]}, mould.blank(first), path, values[-1])
+    except CharacterError:
+        return True
+
+
+def _first_problem(mould: Mould) -> str:
+    try:
+        problems = mould.character({}).creation_problems()
+    except CharacterError as error:
+        problems = error.problems
+    return (
+        f"; in the one to start from, {problems[0]}"
+        if problems
+        else " under the creation rules and constraints"
+    )
+
+
+class _Search:
+    """The legal combinations of the numbers that vary, with everything else chosen."""
+
+    def __init__(
+        self,
+        mould: Mould,
+        chosen: Mapping[Path, object],
+        axes: Mapping[Path, Sequence[int] | None],
+        total: int | None,
+        where: Callable[[Any], object] | None,
+    ) -> None:
+        self._mould, self._axes, self._examined = mould, axes, 0
+        start = mould.blank(chosen)
+        self._values = dict(chosen) | {path: self._first_value(start, path) for path in axes}
+        blank = mould.blank(self._values)
+        state = open_character(blank)
+        trace, builder = state.trace, state.trace.builder
+        with trace.running():
+            with trace.collecting() as problems:
+                for check in state.book.checks.values():
+                    with trace.working_out(f"the check {check.name}"):
+                        check.function(state.draft)
+            with trace.working_out("`where`"):
+                legal = operand(trace, truth(where(state.draft)) if where else True)
+            stored = [stored_at(blank, path)[0] for path in axes]
+            if total is not None:
+                spent = sum(self._read(state, path) for path in stored)
+                spent += sum(value for value in chosen.values() if type(value) is int)
+                legal = builder.binary("min", legal, operand(trace, spent == total))
+            for problem in problems:
+                legal = builder.binary("min", legal, builder.binary("eq", problem.applies, 0))
+            for name in state.book.pools.keys() & {path[0] for path in stored}:
+                held = state.arguments.reads.item(state.read, name, ("actor", name)).terms[0]
+                legal = builder.binary(
+                    "min", legal, builder.binary("le", held, operand(trace, state.maximum(name)))
+                )
+        reads = state.arguments.reads
+        self._program = builder.finish([legal])
+        self._inputs = reads.remember(_core.Shapes(), None)
+        places = {("actor", *path): place for place, path in enumerate(stored)}
+        self._places = [places.get(path) for path in reads.inputs]
+
+    def found(self) -> Iterator[tuple[int, list[NDArray[Any]]]]:
+        """Some legal builds at a time: how many, and a column for each number."""
+        axes = self._bounded_axes()
+        if axes is None:
+            return
+        outer = len(axes) - bool(axes)
+        while outer and math.prod(map(len, axes[outer - 1 :])) <= _CANDIDATES_AT_ONCE:
+            outer -= 1
+        inner = [each.ravel() for each in numpy.meshgrid(*axes[outer:], indexing="ij")]
+        box, size = [(int(each.min()), int(each.max())) for each in axes], math.prod(map(len, axes[outer:]))
+        for fixed in self._promising(axes[:outer], box, ()):
+            self._examined += size
+            if self._examined > _MOST_CANDIDATES:
+                raise LimitError(f"there are more than {_MOST_CANDIDATES:,} candidates to check; vary less")
+            legal = numpy.flatnonzero(self._batch([*fixed, *inner], size).sample(0, [0], ["bool"])[0])
+            if legal.size:
+                settled = [
+                    numpy.full(legal.size, value, axis.dtype)
+                    for value, axis in zip(fixed, axes, strict=False)
+                ]
+                yield legal.size, settled + [column[legal] for column in inner]
+
+    def _promising(
+        self, axes: Sequence[NDArray[Any]], box: Box, fixed: tuple[int, ...]
+    ) -> Iterator[tuple[int, ...]]:
+        if len(fixed) == len(axes):
+            yield fixed
+            return
+        for value in axes[len(fixed)].tolist():
+            tried = (*fixed, int(value))
+            if self._may_be_legal([(each, each) for each in tried] + box[len(tried) :]):
+                yield from self._promising(axes, box, tried)
+
+    def _bounded_axes(self) -> list[NDArray[Any]] | None:
+        """The values of each number that the rules do not rule out at once. `None` if some number has none."""
+        box = [self._widest(path) for path in self._axes]
+        # Raising one number's floor can lower another's ceiling, so go round twice.
+        for place in list(range(len(box))) * 2:
+            box[place] = self._tightened(box, place)
+            if box[place][0] > box[place][1]:
+                return None
+        axes = []
+        for (path, given), (low, high) in zip(self._axes.items(), box, strict=True):
+            if given is None and _FAR in (-low, high):
+                raise UsageError(
+                    f"no rule bounds {path_name(path)}; give its values, as in vary={{{path_name(path)!r}: range(1, 21)}}"
+                )
+            values = [each for each in dict.fromkeys(given or range(low, high + 1)) if low <= each <= high]
+            if not (values := [value for value in values if self._is_valid(path, value)]):
+                return None
+            axes.append(numpy.asarray(column_of(values, path_name(path))))
+        return axes
+
+    def _tightened(self, box: Box, place: int) -> tuple[int, int]:
+        def is_open(low: int, high: int) -> bool:
+            return self._may_be_legal([*box[:place], (low, high), *box[place + 1 :]])
+
+        low, high = box[place]
+        if not is_open(low, low):
+            low += bisect.bisect_left(range(low, high + 1), True, key=lambda end: is_open(box[place][0], end))
+        if low <= high and not is_open(high, high):
+            high = (
+                low
+                + bisect.bisect_left(range(low, high + 1), True, key=lambda start: not is_open(start, high))
+                - 1
+            )
+        return low, high
+
+    def _widest(self, path: Path) -> tuple[int, int]:
+        stat, given = self._mould.book.stats.get(path[0]), self._axes[path]
+        low = -_FAR if stat and stat.low is None else (stat and stat.low) or 0
+        high = _FAR if not stat or stat.high is None else stat.high
+        if given is None:
+            return low, high
+        valid = [value for value in given if self._is_valid(path, value)]
+        return int(min(valid)), int(max(valid))
+
+    def _first_value(self, start: Any, path: Path) -> int:
+        """One that the field takes."""
+        if (given := self._axes[path]) is None:
+            held = stored_at(start, path)[1]
+            if not isinstance(held, int | None):
+                raise UsageError(f"{path_name(path)} is not a number, so give the values for it to take")
+            return held or 0
+        for value in given[:-1]:
+            try:
+                self._mould.blank({path: value})
+            except CharacterError:
+                continue
+            return value
+        return given[-1]
+
+    def _is_valid(self, path: Path, value: int) -> bool:
+        try:
+            self._mould.blank(self._values | {path: value})
+        except CharacterError:
+            return False
+        return True
+
+    @staticmethod
+    def _read(state: Any, path: Path) -> Any:
+        held = state.base(path[0]) if path[0] in state.book.stats else state.get(path[0])
+        for step in path[1:]:
+            held = held[step] if isinstance(held, Mapping | Sequence) else getattr(held, step)
+        return held
+
+    def _may_be_legal(self, box: Box) -> bool:
+        """False only where the bounds of the program's values prove that nothing in the box is legal."""
+        ends = [low if low == high else numpy.array([low, high]) for low, high in box]
+        return self._batch(ends, 2).ranges[0][1] > 0
+
+    def _batch(self, numbers: Sequence[Any], size: int) -> _core.Batch:
+        inputs = [
+            given if place is None else numbers[place]
+            for given, place in zip(self._inputs, self._places, strict=True)
+        ]
+        return _core.Batch(self._program, inputs, size)
