@@ -22,6 +22,8 @@ DERIVED = [
     *(f"{kind}_{rating}" for kind in ("melee", "ranged", "spirit", "faith") for rating in ("hit", "crit")),
     *(f"{kind}_resistance" for kind in RESISTANCES),
 ]
+LAYERS = ["base", "mid", "top"]
+DICE = ["1d4", "1d6+1", "1d8", "2d6"]
 WORN = [("head", "base"), ("chest", "base"), ("chest", "mid"), ("chest", "top"), ("legs", "base")]
 
 
@@ -35,6 +37,13 @@ def random_fields(random, armoured):
             for slot, layer in WORN
         ]
     return fields
+
+
+def mixed_fields(random):
+    """Slots, layers and weapon all vary, so that few pairs of characters have one shape."""
+    slots = random.sample(["head", "chest", "legs"], random.randint(0, 3))
+    worn = [{"slot": slot, "layer": layer} for slot in slots for layer in LAYERS[: random.randint(1, 3)]]
+    return random_fields(random, armoured=False) | {"worn": worn, "weapon": {"damage": random.choice(DICE)}}
 
 
 @pytest.mark.parametrize("side", ["rollwright", "pydantic"])
@@ -60,7 +69,7 @@ def d20_attack(actor, target):
     if d20.roll("1d100").total + actor.melee_hit < target.ac:
         return 0
     critical = d20.roll("1d100").total <= actor.melee_crit
-    return max(d20.roll("2d6").total + actor.damage_modifier, 0) * (1 + critical)
+    return max(d20.roll(actor.weapon.damage).total + actor.damage_modifier, 0) * (1 + critical)
 
 
 ACTIONS = {
@@ -76,12 +85,15 @@ ACTIONS = {
 
 
 @pytest.mark.parametrize("side", ["rollwright", "d20"])
-@pytest.mark.parametrize("action", ACTIONS)
-def test_rolling_on_new_characters(timed, action, side):
+@pytest.mark.parametrize(("action", "mixed"), [("stat test", False), ("attack", False), ("attack", True)])
+def test_rolling_on_new_characters(timed, action, mixed, side):
     random, resolve, pairs = Random(2), ACTIONS[action][side], []
 
     def make_pairs():
-        people = [strife.character(**random_fields(random, armoured=True)) for _ in range(2 * CHARACTERS)]
+        sheets = (
+            mixed_fields(random) if mixed else random_fields(random, True) for _ in range(2 * CHARACTERS)
+        )
+        people = [strife.character(**fields) for fields in sheets]
         pairs[:] = zip(people[::2], people[1::2], strict=True)
 
     make_pairs()
@@ -92,8 +104,10 @@ def test_rolling_on_new_characters(timed, action, side):
     odds, results = rw.odds(bound)[output], [resolve(actor, target) for _ in range(1000)]
     assert statistics.mean(results) == pytest.approx(float(odds.mean), abs=5 * odds.std / len(results) ** 0.5)
 
-    workload = f"bind and roll {CHARACTERS} times, each a new character's {action}"
-    timed(workload, side, lambda: [resolve(*pair) for pair in pairs], target=1, setup=make_pairs, rounds=10)
+    workload = (
+        f"bind and roll {CHARACTERS} times, each a new character's {action}" + ", in mixed armour" * mixed
+    )
+    timed(workload, side, lambda: [resolve(*pair) for pair in pairs], target=1, setup=make_pairs, rounds=5)
 
 
 @pytest.mark.parametrize("side", ["rollwright", "numba"])

@@ -80,6 +80,7 @@ class Wanderer(Sheet):
 
     @rw.action
     def take_damage(self, roll: rw.Roller, amount: rw.Amount) -> None:
+        """Lose hp. Any damage allows a combat recovery."""
         self.hp -= amount
         self.damaged_last_round |= amount > 0
 

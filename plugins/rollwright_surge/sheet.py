@@ -114,5 +114,6 @@ class Sheet(rw.Character):
 
     @rw.creation_rule
     def hp_starts_from_the_species_base(self) -> None:
+        """Starting hp is at least the species' base."""
         starting, base = self.base("starting_max_hp"), self.species.base_hp
         rw.require(starting >= base, f"starting_max_hp is {starting}, below the species' base of {base}")
