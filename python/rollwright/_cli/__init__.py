@@ -1,15 +1,17 @@
-"""The `rollwright` command. A command's module is imported only when it runs, so that one roll starts quickly."""
+"""The `rollwright` command. A command's module is imported only when it runs, so that a roll is quick."""
 
 from __future__ import annotations
 
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from rollwright import _errors
 from rollwright._cli.grammar import parse
+from rollwright._cli.options import KEYWORDS
 from rollwright._cli.output import warn
 
 # The first class that fits gives the code. A bad command line gives 2, as argparse does.
@@ -44,9 +46,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return _BROKEN_PIPE
     except tuple(_EXIT_CODES) as error:
-        warn(f"error: {str(error) or 'out of memory'}")
+        warn(f"error: {_in_terms_of_options(error)}")
         return next(code for kind, code in _EXIT_CODES.items() if isinstance(error, kind))
     return code or 0
+
+
+def _in_terms_of_options(error: BaseException) -> str:
+    """The library's messages advise keywords, such as `exact=False`."""
+    text = "\n".join([str(error) or "out of memory", *getattr(error, "__notes__", ())])
+    keywords = "|".join(map(re.escape, KEYWORDS))
+    return re.sub(rf"(?<= )({keywords})(?=[\s,.:;]|$)", lambda found: KEYWORDS[found[1]], text)
 
 
 def _flush() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -14,10 +15,11 @@ from rollwright._characters.actions import Action, Bound
 from rollwright._characters.record import Record, types_in
 from rollwright._cli.words import assignments, literal, literals, names_a_file
 from rollwright._display.sheet import sheet_values
-from rollwright._errors import UsageError
+from rollwright._errors import FileError, UsageError
 from rollwright._files.disk import as_path
 from rollwright._files.loading import load_adjusted
 from rollwright._files.saving import save_all
+from rollwright._files.syntax import is_toml
 from rollwright._names import match_name
 from rollwright._plugins import discovery
 from rollwright._plugins.ruleset import Ruleset
@@ -118,6 +120,15 @@ class Cast:
                     changed[path.resolve()] = path, new
         save_all(dict(changed.values()))
         return [path for path, _ in changed.values()]
+
+
+def check_can_save(word: str, options: Namespace) -> Path:
+    """The path for a new character, which must not be somebody else's."""
+    path = as_path(word)
+    is_toml(path)
+    if os.path.lexists(path) and not options.force:
+        raise FileError(f"{path} is already there; --force replaces it")
+    return path
 
 
 def comma_list(text: str) -> list[str]:

@@ -2,33 +2,31 @@
 
 from __future__ import annotations
 
-import os
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from rollwright import _core
-from rollwright._cli.cast import Cast, ruleset_named
+from rollwright._cli.cast import Cast, check_can_save, ruleset_named
 from rollwright._cli.output import say, say_json, warn
 from rollwright._cli.reports import report
 from rollwright._cli.words import assignments, literal, names_a_file
 from rollwright._display.blocks import Table
 from rollwright._display.sheet import sheet_blocks, sheet_values
 from rollwright._display.text import shown
-from rollwright._errors import FileError, UsageError
+from rollwright._errors import UsageError
 from rollwright._files import load_roster, save
-from rollwright._files.disk import as_path
+from rollwright._files.paths import FieldPath
 from rollwright._files.saving import text_of
 from rollwright._names import resolve_name
 
 
 def new(options: Namespace) -> None:
     words = options.words
-    path = as_path(words.pop(0)) if words and names_a_file(words[0]) and "=" not in words[0] else None
-    if path and os.path.lexists(path) and not options.force:
-        raise FileError(f"{path} is already there; --force replaces it")
+    has_file = words and names_a_file(words[0]) and "=" not in words[0]
+    path = check_can_save(words.pop(0), options) if has_file else None
     ruleset = ruleset_named(options.name, options)
-    fields = fields_from(words, ruleset.character)
+    fields = _fields_from(words, ruleset.character)
     if options.random or options.seed is not None:
         seed = _core.resolve_seed(options.seed)
         character = ruleset.generate(seed, **fields)
@@ -45,20 +43,13 @@ def new(options: Namespace) -> None:
         say(text_of(character, Path("new.json" if options.json else "new.toml")).rstrip("\n"))
 
 
-def fields_from(words: list[str], character: Any) -> dict[str, Any]:
+def _fields_from(words: list[str], character: Any) -> dict[str, Any]:
     """From NAME=VALUE words. A name with dots, such as `weapon.damage`, reaches inside a field."""
-    book, fields = character.__rulebook__, dict[str, Any]()
+    fields: dict[str, Any] = {}
     for spelling, text in assignments(words).items():
-        first, *inside = spelling.split(".")
-        key, holder = resolve_name(first, book.field_spellings, "field"), fields
-        is_text = book.fields[key].annotation is str
-        for inner in inside:
-            holder, key = holder.setdefault(key, {}), inner
-            if not isinstance(holder, dict):
-                break
-        if not isinstance(holder, dict) or key in holder:
+        path = FieldPath.of(character, spelling)
+        if not path.put(fields, text if path.is_text else literal(text)):
             raise UsageError(f"{spelling} is given twice")
-        holder[key] = text if is_text else literal(text)
     return fields
 
 

@@ -18,6 +18,7 @@ _RULES = "--ruleset --set --plugin"
 _SUBJECT = f"--target --helper --var --character --dialect --explode-depth {_RULES}"
 _TRIALS = "--trials --precision --seed --threads"
 _CHART = "--output --all --plot --at-least --json --csv"
+_STUDY = f"--measure --against --target --helper --method --trials --seed --threads --explode-depth {_RULES}"
 
 GROUPS = {"plugin": "Start or check a plugin."}
 
@@ -56,11 +57,33 @@ COMMANDS = {
         "fighting:duel",
         "Find who wins a fight, between two characters or two parties.",
         ["first", "second"],
-        f"{_TRIALS} --exact --floats --budget --narrate --faces --save --max-rounds --targeting {_RULES} {_CHART}",
+        f"{_TRIALS} --exact --floats --budget --narrate --faces --save --max-rounds --targeting "
+        f"{_RULES} {_CHART}",
         [
             "minotaur.toml halfling.toml --trials 1e5",
             "minotaur.toml halfling.toml --exact --output winner",
             "minotaur.toml halfling.toml,halfling.toml --narrate",
+        ],
+    ),
+    "sweep": Command(
+        "studies:sweep",
+        "Measure a roll, an action or a duel over a grid of stats, arguments or settings.",
+        ["subject"],
+        f"--over {_STUDY} --dialect --all --plot --kind --json --csv",
+        [
+            "'1d20 + @bonus >= 15' --over bonus=0..10",
+            "minotaur.toml stat_test stat=STR --over advantage=-5..5 --measure success",
+            "minotaur.toml --against halfling.toml --over STR=12..18 --over second.AVD=10,15 --csv",
+        ],
+    ),
+    "optimize": Command(
+        "studies:optimize",
+        "Find the best legal builds for an action or a duel.",
+        ["action"],
+        f"--vary --total --top --minimize --write --force {_STUDY} --json --csv",
+        [
+            "minotaur.toml attack --target halfling.toml --measure damage --vary STR,AGIL --total 28",
+            "minotaur.toml --against halfling.toml --vary STR,STAM=10..18 --total 28 --write best.toml",
         ],
     ),
     "new": Command(

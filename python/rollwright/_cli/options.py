@@ -86,13 +86,24 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "--targeting": _value(
         "HOW", "whom a party attacks: first, weakest, strongest or random", default="first"
     ),
+    # Studies
+    "--against": _value("FILE", "a duel with this character, in place of an action"),
+    "--over": _many("NAME=VALUES", "an axis: 8..18, 0..100:5 or a,b,c"),
+    "--vary": _many("NAMES[=VALUES]", "fields to search, over these values or all that are legal"),
+    "--measure": _value("OUTPUT[=OUTCOME]", "the output whose mean is wanted, or an outcome whose chance is"),
+    "--method": {"choices": ["auto", "exact", "simulate"], "help": "auto is exact wherever that is cheap"},
+    "--total": _value("N", "what the varied numbers must add up to", type=int),
+    "--top": _value("N", "how many builds to list (default: 5)", type=count, default=5),
+    "--minimize": _flag("lower is better"),
+    "--write": _value("FILE", "save the best build as a character file"),
+    "--kind": {"choices": ["lines", "heatmap"], "help": "the kind of plot"},
     # Characters
     "--random": _flag("roll the fields that are not given, by the ruleset's creation rules"),
     "--force": _flag("replace the file if it is already there"),
     "--ignore": _many("COLUMN", "leave out a column that is no field"),
     "--show": _many("VALUE", "a column to show, which may be a derived value"),
     # The answer's form
-    "--all": _flag("a row for every outcome, however many"),
+    "--all": _flag("show every row, however many"),
     "--plot": _value("FILE", "also draw a .png, .svg or .pdf file (needs matplotlib)"),
     "--at-least": _flag("plot the chance of each outcome or more"),
     "--json": _flag("write JSON"),
@@ -102,3 +113,14 @@ OPTIONS: dict[str, dict[str, Any]] = {
 
 FORMATS = ("--json", "--csv", "--markdown")
 """A command takes at most one of these at a time."""
+
+KEYWORDS = {
+    **{f"{flag[2:].replace('-', '_')}=": flag for flag in OPTIONS},
+    "exact=False": "--floats",
+    "outcome=": "outcome (--measure OUTPUT=OUTCOME)",
+    "output=": "output (--measure OUTPUT)",
+    "outputs=": "--output",
+    "plugins=": "--plugin",
+    "variables=": "--var NAME=VALUE",
+}
+"""What stands here for each of the library's keywords."""

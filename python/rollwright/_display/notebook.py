@@ -6,6 +6,7 @@ from typing import Any
 
 from rollwright._display.blocks import Heading, Note
 from rollwright._display.chances import Chances, chance_blocks, is_simulated, output_blocks, trials_line
+from rollwright._display.findings import findings_blocks
 from rollwright._display.markup import html
 from rollwright._display.sheet import sheet_blocks
 
@@ -18,6 +19,11 @@ def chances_html(result: Chances) -> str:
 def outputs_html(results: Any) -> str:
     """`Odds` or `Summaries`."""
     return html([Heading(results.title, level=1), *output_blocks(results), *_trials(results)])
+
+
+def findings_html(findings: Any) -> str:
+    """A `Sweep` or an `Optimum`."""
+    return html(findings_blocks(findings))
 
 
 def roll_html(roll: Any) -> str:

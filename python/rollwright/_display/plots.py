@@ -39,7 +39,7 @@ def plot(
         raise UsageError("at_least needs outcomes that are numbers")
     ax = axes_or_new(ax)
     drawn = _draw_numbers(ax, series, at_least) if numeric else _draw_names(ax, series)
-    if series.keys() != {""}:
+    if any(series):
         ax.legend(drawn, list(map(label, series)), frameon=False)
     ax.yaxis.set_major_formatter(lambda share, _: f"{share * 100:.6g}%")
     ax.set_ylim(bottom=0)

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 from rollwright._characters.character import Character
 from rollwright._characters.fields import as_names
-from rollwright._errors import CharacterError, FileError, LimitError
+from rollwright._errors import CharacterError, FileError, LimitError, UnknownNameError
 from rollwright._files.disk import MEGABYTE, PathLike, as_path, read_text
 from rollwright._files.grid import Row, column_letters, find_table
 from rollwright._files.loading import as_ruleset, blaming
+from rollwright._files.paths import FieldPath
 from rollwright._files.syntax import parse_json
-from rollwright._names import fold_name, unknown_name
+from rollwright._names import fold_name
 from rollwright._plugins.ruleset import Ruleset
 
 C = TypeVar("C", bound=Character)
@@ -29,10 +30,7 @@ _SUMMARY_NAMES = {"total", "totals", "subtotal", "grandtotal", "sum", "average",
 class _Column(NamedTuple):
     place: int
     heading: str
-    field: str
-    inside: tuple[str, ...]
-    """The keys within the field, for a heading such as `weapon.damage`."""
-    is_text: bool
+    path: FieldPath
 
     def __str__(self) -> str:
         return f"column {column_letters(self.place)} ({self.heading})"
@@ -58,18 +56,15 @@ def load_roster(
 
 class _Headings:
     def __init__(self, character: type[Character], ignore: Iterable[str]) -> None:
-        self._book = character.__rulebook__
-        self._fields = {fold_name(spelling): name for spelling, name in self._book.field_spellings.items()}
+        self._character, self._book = character, character.__rulebook__
+        self._fields = set(map(fold_name, self._book.field_spellings))
         self._ignored = set(map(fold_name, ignore))
-
-    def _field_of(self, heading: str) -> str | None:
-        return self._fields.get(fold_name(heading.partition(".")[0].rstrip(":")))
 
     def is_ignored(self, heading: str) -> bool:
         return fold_name(heading) in self._ignored
 
     def is_known(self, heading: str) -> bool:
-        return self._field_of(heading) is not None or self.is_ignored(heading)
+        return fold_name(heading.partition(".")[0].rstrip(":")) in self._fields or self.is_ignored(heading)
 
     def columns_of(self, header: Row) -> dict[int, _Column]:
         columns: dict[int, _Column] = {}
@@ -78,23 +73,20 @@ class _Headings:
         for place, heading in enumerate(header.cells):
             if not heading or self.is_ignored(heading):
                 continue
-            if (field := self._field_of(heading)) is None:
-                problems.append(f"column {column_letters(place)}: {self._why_unknown(heading)}")
+            try:
+                column = _Column(place, heading, FieldPath.of(self._character, heading.rstrip(":")))
+            except UnknownNameError as error:
+                is_derived = fold_name(heading) in map(fold_name, self._book.derived)
+                cause = f"{heading!r} is worked out from other values" if is_derived else error
+                problems.append(f"row {header.number}, column {column_letters(place)}: {cause}")
                 continue
-            inside = tuple(key.strip() for key in heading.split(".")[1:] if key.strip())
-            column = _Column(place, heading, field, inside, self._book.fields[field].annotation is str)
-            if (first := claimed.setdefault((field, *map(fold_name, inside)), column)) is not column:
-                problems.append(f"{column} repeats {first}")
+            if (first := claimed.setdefault(tuple(map(fold_name, column.path.steps)), column)) is not column:
+                problems.append(f"row {header.number}, {column} repeats {first}")
             columns[place] = column
         if problems:
-            listed = "; ".join(problems[:_MOST_PROBLEMS])
-            raise FileError(f"row {header.number}, {listed}\nName a column in `ignore` to leave it out.")
+            listed = "\n".join(problems[:_MOST_PROBLEMS])
+            raise FileError(f"{listed}\nTo leave a column out, name it in ignore=.")
         return columns
-
-    def _why_unknown(self, heading: str) -> str:
-        if fold_name(heading) in map(fold_name, self._book.derived):
-            return f"{heading!r} is worked out from other values, so it cannot be given"
-        return str(unknown_name(heading, self._book.fields, "column"))
 
 
 def _characters(
@@ -126,27 +118,20 @@ def _fields(row: Row, columns: Mapping[int, _Column], ignored: set[int]) -> dict
             continue
         if (column := columns.get(place)) is None:
             raise CharacterError(f"column {column_letters(place)}: {cell!r:.60} is under no heading")
-        value = cell if column.is_text else _value(cell, column)
-        holder, key = fields, column.field
-        for inner in column.inside:
-            holder, key = holder.setdefault(key, {}), inner
-            if not isinstance(holder, dict):
-                break
-        if not isinstance(holder, dict) or key in holder:
-            raise CharacterError(f"{column}: another column gives {column.field} too")
-        holder[key] = value
+        if not column.path.put(fields, cell if column.path.is_text else _value(cell, column)):
+            raise CharacterError(f"{column}: another column gives {column.path.steps[0]} too")
     return fields
 
 
 def _value(cell: str, column: _Column) -> object:
     """Numbers stay text, since the field may want text; validation converts them."""
-    if cell.isdigit():
+    if cell.isdigit() and cell.isascii():
         return cell
     if number := _WHOLE_NUMBER.fullmatch(cell):
         sign, digits, zeros = number.groups("")
         if len(zeros) == 3 and len(digits) <= 3 and int(digits):
             raise CharacterError(f"{column}: {cell} could be {digits} or {digits}000; write the one you mean")
-        return digits if sign in "+" else f"-{digits}"
+        return str(int(digits) if sign in "+" else -int(digits))
     if cell[0] in "[{":
         try:
             return parse_json(cell)
@@ -172,8 +157,8 @@ def _placed(problem: str, columns: Iterable[_Column]) -> str:
         return f", {problem}"
     path, _, cause = problem.partition(": ")
     steps = [fold_name(step) for step in path.split(".")]
-    within = [column for column in columns if cause and fold_name(column.field) == steps[0]]
+    within = [column for column in columns if cause and fold_name(column.path.steps[0]) == steps[0]]
     for column in within:
-        if len(within) == 1 or (column.inside and fold_name(column.inside[-1]) in steps[1:]):
-            return f", {column}: {cause if len(steps) == 1 + len(column.inside) else problem}"
+        if len(within) == 1 or fold_name(column.path.steps[-1]) in steps[1:]:
+            return f", {column}: {cause if len(steps) == len(column.path.steps) else problem}"
     return f": {problem}"

@@ -40,7 +40,7 @@ def text_of(character: Character, path: Path, old_text: str = "") -> str:
     if character.ruleset is None:
         kind = type(character).__name__
         raise UsageError(
-            f'a file must name a ruleset; make the character with rw.Ruleset("NAME", character={kind}).character'
+            f'a file names a ruleset, so make this character from rw.Ruleset("NAME", character={kind})'
         )
     try:
         old_data = parse(path, old_text)
