@@ -37,6 +37,8 @@ class Choice(NamedTuple):
 
     candidates: Sequence[Hashable]
     flags: Sequence[bool]
+    marks: Sequence[bool] = ()
+    """Flags of which the first to hold is meant, or else the last. Selecting by them can share steps."""
 
     def same(self, found: Sequence[T]) -> T:
         if any(each != found[0] for each in found):
@@ -45,7 +47,7 @@ class Choice(NamedTuple):
 
     def select(self, values: Sequence[T]) -> T:
         selected = values[-1]
-        for flag, value in zip(self.flags[-2::-1], values[-2::-1], strict=True):
+        for flag, value in zip((self.marks or self.flags)[-2::-1], values[-2::-1], strict=True):
             selected = choose(flag, value, selected)
         return selected
 

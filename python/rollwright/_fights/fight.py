@@ -118,13 +118,18 @@ def _fight(roll: Roller, fighters: Sequence[Fighter], max_rounds: int | None) ->
         if len(fighters) == 2:
             # A loop for each order: then a trial runs only its own, with every stat a constant.
             for opener in (0, 1):
-                if (opens := seats[0] == opener) is not False:
+                if (opens := seats[opener] == 1) is not False:
                     with when(opens):
-                        fight_out(partial(_turns_in_order, field, [opener, 1 - opener]))
+                        fight_out(partial(_turn_about, field, opener))
         else:
             field.sort_into_kinds()
             fight_out(partial(_turns_in_order, field, seats))
     return _results(field, rounds.value)
+
+
+def _turn_about(field: Field, opener: int, round: int) -> None:
+    field.play([opener == 0, opener == 1], round, surely=True)
+    field.play([opener == 1, opener == 0], round)
 
 
 def _turns_in_order(field: Field, seats: Sequence[int], round: int) -> None:

@@ -16,22 +16,21 @@ from rollwright._rules.trace import rule_error
 
 Key: TypeAlias = tuple[int, ...]
 
-MOST_UNROLLED = 12
 _MOST_REROLLS = 1000
 
 
 def for_each_place(count: int, step: Callable[[int], None]) -> None:
-    """A few places are written out, so that a known order folds away. Many share a loop, to stay small."""
-    if count <= MOST_UNROLLED:
-        for place in range(count):
-            step(place)
+    """Traces the step once, for however many places from 1. The core writes it out where that pays."""
+    if count == 2:
+        step(1)
+        step(2)
     else:
         with repeat(count) as loop:
-            step(loop.round - 1)
+            step(loop.round)
 
 
 def seats_of(roll: Roller, fighters: Sequence[Character]) -> list[int]:
-    """Each fighter's place in a round, from 0. Ties that are not rerolled go to the one listed first."""
+    """Each fighter's place in a round, from 1. Ties that are not rerolled go to the one listed first."""
     ranks = [0] * len(fighters)
     if any(fighter.rerolls_tied_order for fighter in fighters):
         ranks, keys = _rolled_off(roll, fighters), [()] * len(fighters)
@@ -43,8 +42,8 @@ def seats_of(roll: Roller, fighters: Sequence[Character]) -> list[int]:
 
 
 def _rolled_off(roll: Roller, fighters: Sequence[Character]) -> list[int]:
-    """How many are ahead of each, once those who tie have taken their order again among themselves."""
-    ranks, tied = [Variable(0) for _ in fighters], [Variable(True) for _ in fighters]
+    """Each fighter's rank, once those who tie have taken their order again among themselves."""
+    ranks, tied = [Variable(1) for _ in fighters], [Variable(True) for _ in fighters]
     with repeat(give_up_after=_MOST_REROLLS) as loop:
         keys = []
         for fighter, is_tied in zip(fighters, tied, strict=True):
@@ -73,11 +72,11 @@ def _padded(keys: Sequence[Key]) -> Sequence[Key]:
 
 
 def _ranked(keys: Sequence[Key]) -> tuple[list[int], list[int]]:
-    """For each key, how many are greater, and how many are equal, itself included."""
-    ahead, level = [Variable(0) for _ in keys], [Variable(0) for _ in keys]
+    """Each key's rank, which is 1 for the greatest, and how many keys have that rank."""
+    ahead, level = [Variable(1) for _ in keys], [Variable(0) for _ in keys]
 
     def count(place: int) -> None:
-        places = range(len(keys))
+        places = range(1, len(keys) + 1)
         rival = Choice(places, [place == each for each in places]).select(keys)
         for key, before, beside in zip(keys, ahead, level, strict=True):
             greater, equal = _compared(rival, key)

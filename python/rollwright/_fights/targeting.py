@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 from rollwright._errors import UsageError
@@ -15,51 +17,56 @@ from rollwright._rules.roller import Roller
 Targeting: TypeAlias = str | Callable[[Any, Any], float]
 """A name, or a rule that scores an enemy for an actor: `score(actor, enemy)`. The highest is the target."""
 
-_SCORES: dict[str, Callable[[Any, Any], float]] = {
-    "weakest": lambda _, enemy: -enemy.hp,
-    "strongest": lambda _, enemy: enemy.hp,
-}
+_NAMED = ("first", "weakest", "strongest", "random")
 
 
 def checked_targeting(given: object) -> Targeting:
     if isinstance(given, str):
-        return match_name(given, ["first", *_SCORES, "random"], "targeting")
+        return match_name(given, _NAMED, "targeting")
     if not callable(given):
         raise UsageError(f"targeting is a name or a function of (actor, enemy), not {given!r}")
     return given
 
 
-def target_flags(roll: Roller, targeting: Targeting, actor: Any, enemies: Sequence[Any]) -> list[bool]:
-    """A flag for each enemy, of which one holds. Somebody must be standing."""
+def target_marks(roll: Roller, targeting: Targeting, actor: Any, enemies: Sequence[Any]) -> list[bool]:
+    """A flag for each enemy. The target is the first whose flag holds, or else the last enemy."""
     if len(enemies) == 1:
         return [True]
     standing = [enemy.is_standing() for enemy in enemies]
+    if callable(targeting):
+        return _best_of(standing, [targeting(actor, enemy) for enemy in enemies], operator.gt)
     if targeting == "first":
-        return _first_of(standing)
+        return standing
     if targeting == "random":
         return _random_of(roll, standing)
-    score = _SCORES[targeting] if isinstance(targeting, str) else targeting
-    scores = [score(actor, enemy) for enemy in enemies]
-    least = logic.min(scores)
-    best = logic.max(choose(stands, each, least) for stands, each in zip(standing, scores, strict=True))
-    return _first_of([stands & (each == best) for stands, each in zip(standing, scores, strict=True)])
+    beats = operator.lt if targeting == "weakest" else operator.gt
+    return _best_of(standing, [enemy.hp for enemy in enemies], beats)
 
 
-def _first_of(flags: Sequence[bool]) -> list[bool]:
+def first_of(marks: Sequence[bool]) -> list[bool]:
+    """Flags of which only the target's holds."""
     firsts, passed = [], False
-    for flag in flags[:-1]:
-        firsts.append(flag > passed)
-        passed = passed | flag
+    for mark in marks[:-1]:
+        firsts.append(mark if passed is False else mark > passed)
+        passed = passed | mark
     return [*firsts, not_(passed)]
 
 
-def _random_of(roll: Roller, flags: Sequence[bool]) -> list[bool]:
+def _best_of(
+    standing: Sequence[bool], scores: Sequence[float], beats: Callable[[float, float], bool]
+) -> list[bool]:
+    """Marks each who stands and is beaten by nobody listed later."""
+    marks, best, any_later = [True], scores[-1], standing[-1]
+    for stands, score in zip(standing[-2::-1], scores[-2::-1], strict=True):
+        marks.append(stands > (any_later & beats(best, score)))
+        best, any_later = choose(marks[-1], score, best), any_later | stands
+    return marks[::-1]
+
+
+def _random_of(roll: Roller, standing: Sequence[bool]) -> list[bool]:
     """One die, with a face for each enemy standing. A lone enemy needs none."""
-    count = sum(flags)
-    with when(several := count > 1):
-        face = roll(f"1d{logic.max(count, 1)}", "target")
-    picked, seen, reached = choose(several, face, 1), 0, []
-    for flag in flags:
-        seen += flag
-        reached.append(seen >= picked)
-    return _first_of(reached)
+    counts = list(accumulate(standing))
+    with when(several := counts[-1] > 1):
+        face = roll(f"1d{logic.max(counts[-1], 1)}", "target")
+    picked = choose(several, face, 1)
+    return [count >= picked for count in counts]

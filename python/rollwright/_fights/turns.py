@@ -10,7 +10,7 @@ from rollwright._characters.character import Character
 from rollwright._characters.drafts import Arguments
 from rollwright._characters.state import open_model
 from rollwright._fights.chosen import Choice, UnlikeError
-from rollwright._fights.targeting import Targeting, target_flags
+from rollwright._fights.targeting import Targeting, first_of, target_marks
 from rollwright._rules.flow import Variable, note, repeat, when
 from rollwright._rules.logic import any_of, not_
 from rollwright._rules.roller import Deed, Roller, allowed
@@ -69,7 +69,8 @@ class Field:
             self._kinds["target", place] = fighter.side
 
     def stands(self, side: int) -> bool:
-        return any_of(draft.is_standing() for draft in self.sides[side])
+        # From last to first, as targeting goes, so that the two share their steps.
+        return any_of(draft.is_standing() for draft in reversed(self.sides[side]))
 
     def contested(self) -> bool:
         return self.stands(0) & self.stands(1)
@@ -97,28 +98,31 @@ class Field:
             with repeat(len(understudies) + 1) as loop:
                 field.play([loop.round == place + 1 for place in range(len(understudies))], loop.round)
 
-    def _chosen(self, part: str, flags: dict[int, bool]) -> Iterator[tuple[Fighter, Choice, Any]]:
-        """For each kind among the fighters who may be meant: one of them, the choice, and its draft."""
-        kinds: dict[Hashable, list[int]] = {}
-        for place, flag in flags.items():
+    def _chosen(self, part: str, among: Choice) -> Iterator[tuple[Fighter, Choice, Any]]:
+        """For each kind among the places that may be meant: a fighter of it, the choice, and its draft."""
+        kinds: dict[Hashable, list[tuple[Any, bool, bool]]] = {}
+        for place, flag, mark in zip(*among, strict=True):
             if flag is not False:
-                kinds.setdefault(self._kinds[part, place], []).append(place)
-        for places in kinds.values():
-            choice = Choice([(part, place) for place in places], [flags[place] for place in places])
+                kinds.setdefault(self._kinds[part, place], []).append((place, flag, mark))
+        for members in kinds.values():
+            places, flags, marks = zip(*members, strict=True)
+            choice = Choice([(part, place) for place in places], flags, marks)
             yield self.fighters[places[0]], choice, choice.merge([self.fighters[at].draft for at in places])
 
-    def play(self, is_up: Sequence[bool], round: int) -> None:
-        """The turn of the fighter whose flag holds, if it and any enemy are standing."""
+    def play(self, is_up: Sequence[bool], round: int, *, surely: bool = False) -> None:
+        """The turn of the fighter whose flag holds, if it and any enemy stand, as they may `surely` do."""
         with self.reporting():
-            for fighter, choice, actor in self._chosen("actor", dict(enumerate(is_up))):
-                with when(any_of(choice.flags) & actor.is_standing() & self.stands(1 - fighter.side)):
+            for fighter, choice, actor in self._chosen("actor", Choice(range(len(is_up)), is_up, is_up)):
+                with when(
+                    surely or any_of(choice.flags) & actor.is_standing() & self.stands(1 - fighter.side)
+                ):
                     self._act(fighter, actor, round)
 
     def _act(self, fighter: Fighter, actor: Any, round: int) -> None:
         roll, allies, enemies = self._roll, self.sides[fighter.side], self.sides[1 - fighter.side]
         places = [place for place, other in enumerate(self.fighters) if other.side != fighter.side]
-        flags = dict(zip(places, target_flags(roll, fighter.targeting, actor, enemies), strict=True))
-        for _, choice, target in self._chosen("target", flags):
+        marks = target_marks(roll, fighter.targeting, actor, enemies)
+        for _, choice, target in self._chosen("target", Choice(places, first_of(marks), marks)):
             with when(len(choice.flags) == len(enemies) or any_of(choice.flags)):
                 turn = Turn(roll, actor, target, allies, enemies, round)
                 note(f"{actor} faces {target}")
