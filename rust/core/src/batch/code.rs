@@ -76,14 +76,37 @@ impl Operand {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Simple {
+    /// Both operands have one width. `Div` takes 32 bits, and `Mod` is never used.
+    Binary(Binary),
+    Select,
+}
+
+impl Simple {
+    pub const fn operands(self) -> usize {
+        if matches!(self, Self::Select) { 3 } else { 2 }
+    }
+
+    /// Whether it is common enough to be worth a kernel for each pair.
+    pub fn fuses(self) -> bool {
+        !matches!(self, Self::Binary(Binary::Mul | Binary::Div | Binary::Mod | Binary::Ne))
+    }
+}
+
 /// Arithmetic that cannot fail. It wraps, which is exact because the target's range is proven.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pure {
     /// A copy in the target's width.
     Convert,
-    /// Both operands have one width. `Div` takes 32 bits, and `Mod` is never used.
-    Binary(Binary),
-    Select,
+    Simple(Simple),
+    /// Two steps on bytes, where the inner gives the outer's operand at `place`. Its operands are the
+    /// inner's, then the rest of the outer's.
+    Fused {
+        outer: Simple,
+        place: usize,
+        inner: Simple,
+    },
     ShiftRight(u32),
     LowBits(u32),
     /// A die from the operands `[word, sides]`, with faces from `first` up. `spent` is the product of
@@ -183,7 +206,8 @@ impl Step {
         let widths = self.reads().chain(self.targets.iter().copied()).map(|register| register.width.bytes());
         let bytes = widths.max().unwrap_or(1) as Ticks;
         match &self.action {
-            Action::Pure(Pure::Binary(Binary::Div)) | Action::Checked { .. } => 60,
+            Action::Pure(Pure::Fused { .. }) => 2,
+            Action::Pure(Pure::Simple(Simple::Binary(Binary::Div))) | Action::Checked { .. } => 60,
             Action::Pure(_) | Action::Column(_) | Action::Round | Action::Fail(_) => bytes,
             Action::Words => 5 * bytes,
             Action::Table(table) => table.ticks(),

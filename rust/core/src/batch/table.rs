@@ -41,7 +41,11 @@ impl Table {
         }
         let width = Width::of(Range::new(UNSURE, entries.iter().copied().max().unwrap_or(0)));
         let likely = ends.chunk_by(|a, b| a >> 50 == b >> 50).count();
-        let bits = (likely.ilog2() + 9).min(if likely < 256 { 15 - width as u32 } else { 16 });
+        let bits = match likely {
+            0..8 => 12,
+            8..128 => 14,
+            _ => 16,
+        };
         let guide = vec![u64::MAX; (width.bytes() << bits) / 8];
         let mut table = Self { entries, ends, guide, bits, width, unsure_cells: 1 << bits };
         by_width!(width, T => table.write_guide::<T>());
@@ -83,17 +87,26 @@ impl Table {
         found: &mut Vec<u16>,
         mut more: impl FnMut() -> u64,
     ) {
-        let mask = (1 << self.bits) - 1;
-        let cells = &bytemuck::cast_slice::<u64, T>(&self.guide)[..=mask];
-        for (out, words) in out.as_chunks_mut::<8>().0.iter_mut().zip(words.as_chunks::<8>().0) {
-            for (out, word) in out.iter_mut().zip(words) {
-                *out = cells[usize::from(*word) & mask];
-            }
+        let cells = bytemuck::cast_slice::<u64, T>(&self.guide);
+        match self.bits {
+            12 => look_up::<T, { 1 << 12 }>(out, words, cells),
+            14 => look_up::<T, { 1 << 14 }>(out, words, cells),
+            _ => look_up::<T, { 1 << 16 }>(out, words, cells),
         }
         vector::find_rare(found, live, out, out, |entry, _| entry < T::zero());
         for lane in found.iter().map(|lane| usize::from(*lane)) {
             let number = u64::from(words[lane]) << (64 - self.bits) | more() >> self.bits;
             out[lane] = T::wrap(self.entries[self.ends.partition_point(|end| *end < number)]);
+        }
+    }
+}
+
+/// A guide of a size known when compiling needs no bounds checks.
+fn look_up<T: Lane, const CELLS: usize>(out: &mut [T], words: &[u16], cells: &[T]) {
+    let cells = &cells[..CELLS];
+    for (out, words) in out.as_chunks_mut::<8>().0.iter_mut().zip(words.as_chunks::<8>().0) {
+        for (out, word) in out.iter_mut().zip(words) {
+            *out = cells[usize::from(*word) % CELLS];
         }
     }
 }

@@ -75,12 +75,6 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     widest(work)
 }
 
-#[derive(Clone, Copy)]
-pub enum Input<'a, T> {
-    Lanes(&'a [T]),
-    Same(T),
-}
-
 #[inline(always)]
 pub fn map<A: Copy, R>(out: &mut [R], lanes: &[A], each: impl Fn(A) -> R) {
     vectorised(
@@ -93,78 +87,11 @@ pub fn map<A: Copy, R>(out: &mut [R], lanes: &[A], each: impl Fn(A) -> R) {
     );
 }
 
-#[inline(always)]
-pub fn zip<A: Copy, B: Copy, R>(out: &mut [R], left: &[A], right: &[B], each: impl Fn(A, B) -> R) {
-    vectorised(
-        #[inline(always)]
-        move || {
-            for ((out, a), b) in out.iter_mut().zip(left).zip(right) {
-                *out = each(*a, *b);
-            }
-        },
-    );
-}
-
-/// [`zip`] with one number on the right, hidden from the optimiser. Left to itself, it widens that number
-/// once, outside the loop, and then no longer sees that a high product takes a single instruction.
-#[inline(always)]
-pub fn zip_same<T: Copy, R>(out: &mut [R], left: &[T], right: T, each: impl Fn(T, T) -> R) {
-    vectorised(
-        #[inline(always)]
-        move || {
-            let right = [right; STRIDE];
-            for (out, left) in out.as_chunks_mut::<STRIDE>().0.iter_mut().zip(left.as_chunks::<STRIDE>().0) {
-                zip_row(out, left, std::hint::black_box(&right), &each);
-            }
-        },
-    );
-}
-
-#[inline(always)]
-fn zip_row<T: Copy, R>(
-    out: &mut [R; STRIDE],
-    left: &[T; STRIDE],
-    right: &[T; STRIDE],
-    each: impl Fn(T, T) -> R,
-) {
-    for place in 0..STRIDE {
-        out[place] = each(left[place], right[place]);
-    }
-}
-
-/// [`zip`], where either side may be one number.
-#[inline(always)]
-pub fn combine<T: Copy, R: Copy>(out: &mut [R], left: Input<T>, right: Input<T>, each: impl Fn(T, T) -> R) {
-    match (left, right) {
-        (Input::Lanes(left), Input::Lanes(right)) => zip(out, left, right, each),
-        (Input::Lanes(left), Input::Same(b)) => map(out, left, move |a| each(a, b)),
-        (Input::Same(a), Input::Lanes(right)) => map(out, right, move |b| each(a, b)),
-        (Input::Same(a), Input::Same(b)) => out.fill(each(a, b)),
-    }
-}
-
 pub fn fill<T: Copy>(out: &mut [T], value: T) {
     vectorised(
         #[inline(always)]
         move || out.iter_mut().for_each(|out| *out = value),
     );
-}
-
-pub fn select<T: Copy>(out: &mut [T], flags: &[i8], yes: Input<T>, no: Input<T>) {
-    let choose = |flag: i8, yes: T, no: T| std::hint::select_unpredictable(flag == 0, no, yes);
-    match (yes, no) {
-        (Input::Lanes(yes), Input::Lanes(no)) => vectorised(
-            #[inline(always)]
-            move || {
-                for (((out, flag), yes), no) in out.iter_mut().zip(flags).zip(yes).zip(no) {
-                    *out = choose(*flag, *yes, *no);
-                }
-            },
-        ),
-        (Input::Lanes(yes), Input::Same(no)) => zip(out, flags, yes, move |flag, yes| choose(flag, yes, no)),
-        (Input::Same(yes), Input::Lanes(no)) => zip(out, flags, no, move |flag, no| choose(flag, yes, no)),
-        (Input::Same(yes), Input::Same(no)) => map(out, flags, move |flag| choose(flag, yes, no)),
-    }
 }
 
 /// The least and greatest of some lanes.

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fuse::fuse;
 use crate::batch::code::{Action, Loop, Operand, Register, Step, Variable, Width, total_ticks};
 
 /// Rewrites the steps and outputs over few registers, and gives the widths of those.
@@ -11,6 +12,7 @@ pub fn allocate(steps: &mut Vec<Step>, outputs: &mut [Register], mut depths: Vec
     outputs.iter().for_each(|output| needed[output.index] = true);
     while mark(steps, &mut needed) {}
     prune(steps, &needed, &mut depths, 0);
+    fuse(steps, outputs.iter().copied());
     let mut allocator = Allocator {
         assigned: vec![0; depths.len()],
         last_reads: vec![0; depths.len()],
@@ -64,6 +66,7 @@ fn prune(steps: &mut Vec<Step>, needed: &[bool], depths: &mut Vec<usize>, depth:
         looped.variables.retain(|variable| needed[variable.register.index]);
         prune(&mut looped.body, needed, depths, depth + 1);
         step.operands.extend(import(looped, depths, depth + 1));
+        fuse(&mut looped.body, looped.variables.iter().filter_map(|variable| variable.next));
         looped.ticks = total_ticks(&looped.body);
     }
 }

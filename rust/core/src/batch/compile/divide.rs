@@ -3,7 +3,7 @@
 use num_integer::Integer;
 
 use super::emit::{Emitter, Lanes};
-use crate::batch::code::{Action, Pure, Reason, Width};
+use crate::batch::code::{Action, Pure, Reason, Simple, Width};
 use crate::program::{Binary, Range};
 
 /// Numbers whose quotients and remainders all fit in 32 bits.
@@ -46,7 +46,7 @@ impl Emitter<'_> {
         let quotient =
             right.constant().and_then(|by| self.divide_by_multiplying(left, by)).unwrap_or_else(|| {
                 let operands = [self.sized(left, Width::I32), self.sized(right, Width::I32)];
-                Lanes::new(self.pure(Pure::Binary(Binary::Div), &operands, Width::I32), range)
+                Lanes::new(self.pure(Pure::Simple(Simple::Binary(Binary::Div)), &operands, Width::I32), range)
             });
         if op == Binary::Div {
             return Some(quotient);

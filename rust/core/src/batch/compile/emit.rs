@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::fold::Folder;
 use crate::Limits;
 use crate::batch::code::{
-    Action, Loop, Operand, Pure, Reason, Register, Step, USUAL_ROUNDS, Variable, Width,
+    Action, Loop, Operand, Pure, Reason, Register, Simple, Step, USUAL_ROUNDS, Variable, Width,
 };
 use crate::program::{Binary, Range};
 
@@ -65,12 +65,21 @@ pub struct Emitter<'a> {
     /// How many loops each register is inside.
     pub depths: Vec<usize>,
     shared: FxHashMap<Key, Register>,
+    /// The comparison that each flag came from.
+    comparisons: FxHashMap<Operand, (Binary, Lanes, Lanes)>,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(limits: Limits, folder: Folder<'a>) -> Self {
         let main = Block { steps: Vec::new(), active: Lanes::TRUE, open_words: Vec::new() };
-        Self { limits, folder, blocks: vec![main], depths: Vec::new(), shared: FxHashMap::default() }
+        Self {
+            limits,
+            folder,
+            blocks: vec![main],
+            depths: Vec::new(),
+            shared: FxHashMap::default(),
+            comparisons: FxHashMap::default(),
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -141,15 +150,45 @@ impl<'a> Emitter<'a> {
             (Max, ..) if a.low >= b.high || left == right => return left,
             (Min, ..) if b.high <= a.low => return right,
             (Max, ..) if b.low >= a.high => return right,
+            (Mul, Some(2), _) => return self.binary(Add, right, right),
+            (Mul, _, Some(2)) => return self.binary(Add, left, left),
             (Mul, ..) if a == Range::FLAG => return self.select(left, right, 0),
             (Mul, ..) if b == Range::FLAG => return self.select(right, left, 0),
             _ => {}
         }
+        let compares = matches!(op, Eq | Ne | Lt | Le);
+        if compares && let Some(simpler) = self.compare_flag(op, left, right) {
+            return simpler;
+        }
         // The low bits of a sum or product depend only on the low bits of its operands.
         let width = Width::of(if matches!(op, Add | Sub | Mul) { range } else { a.union(b) });
-        let operands = [self.sized(left, width), self.sized(right, width)];
-        let compares = matches!(op, Eq | Ne | Lt | Le);
-        Lanes::new(self.pure(Pure::Binary(op), &operands, if compares { Width::I8 } else { width }), range)
+        let mut operands = [self.sized(left, width), self.sized(right, width)];
+        if op.commutes() {
+            operands.sort_by_key(|operand| operand.register().map(|register| register.index));
+        }
+        let result = Lanes::new(
+            self.pure(Pure::Simple(Simple::Binary(op)), &operands, if compares { Width::I8 } else { width }),
+            range,
+        );
+        if compares {
+            self.comparisons.insert(result.operand, (op, left, right));
+        }
+        result
+    }
+
+    /// A flag compared with a constant is itself, or the opposite of the comparison that it came from.
+    fn compare_flag(&mut self, op: Binary, left: Lanes, right: Lanes) -> Option<Lanes> {
+        let flag = [left, right].into_iter().find(|lanes| lanes.range == Range::FLAG)?;
+        left.constant().or(right.constant())?;
+        if op.checked(left.constant().unwrap_or(1), right.constant().unwrap_or(1)) == Some(1) {
+            return Some(flag);
+        }
+        Some(match *self.comparisons.get(&flag.operand)? {
+            (Binary::Eq, a, b) => self.binary(Binary::Ne, a, b),
+            (Binary::Ne, a, b) => self.binary(Binary::Eq, a, b),
+            (Binary::Lt, a, b) => self.binary(Binary::Le, b, a),
+            (_, a, b) => self.binary(Binary::Lt, b, a),
+        })
     }
 
     pub fn and(&mut self, left: Lanes, right: Lanes) -> Lanes {
@@ -172,7 +211,7 @@ impl<'a> Emitter<'a> {
                 let range = yes.range.union(no.range);
                 let width = Width::of(range);
                 let operands = [self.sized(flag, Width::I8), self.sized(yes, width), self.sized(no, width)];
-                Lanes::new(self.pure(Pure::Select, &operands, width), range)
+                Lanes::new(self.pure(Pure::Simple(Simple::Select), &operands, width), range)
             }
         }
     }
@@ -266,5 +305,12 @@ impl<'a> Emitter<'a> {
             Action::Loop(Box::new(Loop { variables, body, limit: limit.range.high, rounds, ticks: 0 }));
         self.block().steps.push(Step { action, operands, targets });
         lasts
+    }
+
+    /// Sets how many rounds the loop just written is taken to run.
+    pub fn expect_rounds(&mut self, rounds: u64) {
+        if let Some(Action::Loop(looped)) = self.block().steps.last_mut().map(|step| &mut step.action) {
+            looped.rounds = rounds;
+        }
     }
 }

@@ -5,8 +5,9 @@ use super::throw::constants;
 use crate::batch::code::Ticks;
 use crate::program::{Binary, Builder, Die, Explosion, Pool, Program, Reading, Selector, Term, Value};
 
-/// Generations are folded until fewer than one trial in this many has a die left to throw.
-const TRIALS_PER_ESCAPE: f64 = 400.0;
+/// Generations are folded until fewer than one trial in this many has a die left to throw, for a lone die.
+/// Large pools settle for less, since their tables take long to make.
+const TRIALS_PER_ESCAPE: f64 = 20_000.0;
 const MOST_GENERATIONS: usize = 12;
 /// Roughly what the loop over extra dice costs, and what each first die adds to that.
 const EXPLOSION_TICKS: (Ticks, Ticks) = (100, 25);
@@ -50,8 +51,10 @@ impl Emitter<'_> {
         );
         let explodes = chance(&term.die.map(|sides| sides.range.low), selector);
         let owed = std::iter::successors(Some(count as f64 * explodes), |owed| Some(owed * explodes));
-        let extra_generations =
-            owed.take(MOST_GENERATIONS).take_while(|owed| owed * TRIALS_PER_ESCAPE > 1.0).count();
+        let extra_generations = owed
+            .take(MOST_GENERATIONS)
+            .take_while(|owed| owed * TRIALS_PER_ESCAPE > (count * count).min(400) as f64)
+            .count();
         // Dice inside a table are not counted, so the limit on dice must be beyond all reasonable chance.
         if explodes > 0.5 || 4 * whole_count + 400 > limits.dice {
             return None;

@@ -135,29 +135,37 @@ impl<'a> Lowering<'a> {
 
     fn repeat(&mut self, id: NodeId, looped: &Loop, guard: Lanes, emit: &mut Emitter) {
         let range = |id: NodeId| self.program.node(id).range;
-        let lasts: Vec<(NodeId, Value)> = self
-            .results(id)
-            .filter_map(|(id, op)| if let Op::Last(_, value) = op { Some((id, *value)) } else { None })
-            .collect();
-        let carried = looped.carried.iter().map(|carried| (self.lanes(carried.initial), range(carried.node)));
-        let starts: Vec<_> =
-            carried.chain(lasts.iter().map(|(id, _)| (range(*id).low.into(), range(*id)))).collect();
+        let mut starts: Vec<_> =
+            looped.carried.iter().map(|carried| (self.lanes(carried.initial), range(carried.node))).collect();
+        let mut nexts: Vec<Value> = looped.carried.iter().map(|carried| carried.next).collect();
+        // The variable that holds each result. A carried one serves where the result is its next value.
+        let mut holders: Vec<(NodeId, usize)> = Vec::new();
+        for (last, op) in self.results(id) {
+            let Op::Last(_, value) = op else { continue };
+            let serves = |place: &usize| {
+                nexts[*place] == *value
+                    && (guard == Lanes::TRUE || starts[*place].0.range.within(range(last)))
+            };
+            let holder = (0..looped.carried.len()).find(serves).unwrap_or(starts.len());
+            if holder == starts.len() {
+                starts.push((range(last).low.into(), range(last)));
+                nexts.push(*value);
+            }
+            holders.push((last, holder));
+        }
         let finals = emit.repeat(guard, self.lanes(looped.limit), &starts, |emit, round| {
             self.set(looped.round, round.number);
             for (carried, variable) in looped.carried.iter().zip(&round.variables) {
                 self.set(carried.node, *variable);
             }
             self.block(&looped.body, emit);
-            let mut nexts: Vec<Lanes> =
-                looped.carried.iter().map(|carried| self.lanes(carried.next)).collect();
-            let active = emit.block().active;
-            for ((_, value), held) in lasts.iter().zip(&round.variables[looped.carried.len()..]) {
-                nexts.push(emit.select(active, self.lanes(*value), *held));
+            let (mut nexts, active): (Vec<Lanes>, _) =
+                (nexts.iter().map(|next| self.lanes(*next)).collect(), emit.block().active);
+            for (_, holder) in &holders {
+                nexts[*holder] = emit.select(active, nexts[*holder], round.variables[*holder]);
             }
             (self.lanes(looped.again), nexts)
         });
-        for ((id, _), last) in lasts.iter().zip(&finals[looped.carried.len()..]) {
-            self.set(*id, *last);
-        }
+        holders.into_iter().for_each(|(last, holder)| self.set(last, finals[holder]));
     }
 }

@@ -5,6 +5,7 @@ mod die;
 mod divide;
 mod emit;
 mod fold;
+mod fuse;
 mod generations;
 mod lower;
 mod pieces;
@@ -24,9 +25,12 @@ use emit::Emitter;
 use fold::Folder;
 use lower::Lowering;
 
-/// The registers that a step is busy with stay in the first cache, and the rest in the second.
-const TILE_BYTES: usize = 96 << 10;
-const MOST_LANES: usize = 4096;
+/// The memory that a tile aims for, and its fewest and most lanes. Straight steps are quickest from the
+/// first cache. A loop's last rounds cost much the same however few lanes are left, so loops want more.
+const STRAIGHT_TILE: (usize, usize, usize) = (96 << 10, 2048, 4096);
+const LOOPING_TILE: (usize, usize, usize) = (640 << 10, 4096, 8192);
+/// A rule with a vast number of live values gets fewer lanes still.
+const MOST_TILE_BYTES: usize = 16 << 20;
 /// About a thirtieth of a millisecond, which dwarfs the cost of starting a block.
 const BLOCK_TICKS: Ticks = 3_000_000;
 
@@ -76,7 +80,11 @@ impl Plan {
         let widths = allocate::allocate(&mut steps, &mut outputs, emit.depths);
 
         let lane_bytes = widths.iter().map(|width| width.bytes()).sum::<usize>().max(1);
-        let tile = 1 << (TILE_BYTES / lane_bytes).clamp(STRIDE, MOST_LANES).ilog2();
+        let loops = steps.iter().any(|step| matches!(step.action, Action::Loop(_)));
+        let (bytes, fewest, most) = if loops { LOOPING_TILE } else { STRAIGHT_TILE };
+        let tile = 1
+            << (bytes / lane_bytes).clamp(fewest, most).min(MOST_TILE_BYTES / lane_bytes).max(STRIDE).ilog2();
+
         let ticks = total_ticks(&steps);
         let block_size = 1 << (BLOCK_TICKS / ticks).clamp(tile as u64, 1 << 16).ilog2();
         let ranges = program.outputs.iter().map(|output| program.range(*output)).collect();

@@ -5,7 +5,7 @@ use super::emit::{Emitter, Lanes};
 use super::spread;
 use super::summary::Summary;
 use crate::Limits;
-use crate::batch::code::{Action, Reason};
+use crate::batch::code::Reason;
 use crate::program::{Binary, Die, Explosion, Modifier, Pool, Range, Reading, Selector, Term};
 
 /// The dice thrown one by one in a round of a loop.
@@ -80,15 +80,17 @@ impl<'a> Stream<'a> {
     pub fn throw(&self, emit: &mut Emitter, guard: Lanes) -> Vec<Lanes> {
         let mut state = self.summary.empty();
         state.push(0.into());
+        let mut escapes_are_rare = false;
         if let Some(totals) = self.folded(emit, self.count) {
-            state = totals;
+            (state, escapes_are_rare) = (totals, true);
         } else if self.count.range.high <= GROUP || !self.before.iter().all(is_per_die) {
             self.one_by_one(emit, self.count, guard, &mut state);
         } else {
             self.in_groups(emit, guard, &mut state);
         }
         if let Some((selector, style)) = self.explosion {
-            state = self.extra_dice(emit, selector, style, guard, state);
+            state =
+                self.extra_dice(emit, selector, style, guard, state, if escapes_are_rare { 0 } else { 2 });
         }
         self.summary.read(emit, &state)
     }
@@ -193,9 +195,7 @@ impl<'a> Stream<'a> {
             group(emit, present, &mut round.variables);
             (Lanes::TRUE, round.variables)
         });
-        if let Some(Action::Loop(looped)) = emit.block().steps.last_mut().map(|step| &mut step.action) {
-            looped.rounds = looped.rounds.max(groups.range.low as u64);
-        }
+        emit.expect_rounds(groups.range.low.max(2) as u64);
     }
 
     /// Throws one extra die a round until none is owed.
@@ -206,6 +206,7 @@ impl<'a> Stream<'a> {
         style: Explosion,
         guard: Lanes,
         state: State,
+        usual_rounds: u64,
     ) -> State {
         // Each round takes one and gives at most one back, so what is owed never grows.
         let (last, owed) = (state.len() - 1, Range::new(0, state[state.len() - 1].range.high));
@@ -224,6 +225,7 @@ impl<'a> Stream<'a> {
             state[last] = emit.binary(Binary::Sub, state[last], settled).within(owed);
             (owes(emit, &state, Lanes::TRUE), state)
         });
+        emit.expect_rounds(usual_rounds);
         let unfinished = owes(emit, &state, guard);
         emit.fail(unfinished, Reason::TooManyDice, []);
         state

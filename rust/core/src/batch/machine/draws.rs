@@ -7,11 +7,11 @@
 use rand::Rng;
 
 use super::generator::Generator;
-use super::registers::{Output, View};
+use super::registers::{Input, Output, View};
 use crate::batch::code::{Operand, Width};
-use crate::batch::vector::{self, Input, Lane, by_width};
+use crate::batch::vector::{self, Lane};
 
-trait Word: Lane {
+pub trait Word: Lane {
     fn high_product(self, other: Self) -> Self;
 }
 
@@ -45,6 +45,8 @@ macro_rules! by_word {
         }
     };
 }
+
+pub(super) use by_word;
 
 pub fn words(out: Output, view: &View, product: Operand, generator: &mut Generator, found: &mut Vec<u16>) {
     generator.fill(out.words);
@@ -83,16 +85,4 @@ fn redraw<W: Word>(
             }
         }
     }
-}
-
-pub fn die(out: Output, view: &View, operands: &[Operand], spent: u64, first: i64) {
-    let Some(words) = operands[0].register() else { unreachable!("words are never constant") };
-    by_word!(words.width, W => by_width!(out.width, T => {
-        let (spent, first) = (W::wrap(spent as i64), T::wrap(first));
-        let face = move |word: W, sides: W| T::wrap(word.high_product(sides).wide()).wrapping_add(first);
-        match view.input::<W>(operands[1]) {
-            Input::Same(sides) => vector::zip_same(out.lanes(), view.padded(words), sides, move |word: W, sides| face(word.wrapping_mul(spent), sides)),
-            Input::Lanes(sides) => vector::zip(out.lanes(), view.padded(words), sides, face),
-        }
-    }));
 }

@@ -7,12 +7,13 @@ use crate::batch::vector::vectorised;
 
 const STREAMS: usize = 32;
 /// The rounds that a stream runs between loading its state and storing it.
-const BURST: usize = 4;
+const BURST: usize = 8;
 /// The rounds that SFC64's author discards after seeding.
 const WARM_UP: usize = 12;
 
 type Row = [u64; STREAMS];
 
+#[repr(C, align(64))]
 pub struct Generator {
     state: [Row; 3],
     counter: u64,

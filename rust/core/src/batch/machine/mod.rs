@@ -1,21 +1,25 @@
 //! Runs compiled steps on one tile of lanes at a time.
 
-mod arithmetic;
+mod call;
 mod draws;
 mod generator;
+mod kernels;
+mod link;
 mod registers;
 mod repeat;
 mod scalar;
 
 use rand::Rng;
 
-use super::code::{Action, Operand, Step, Ticks};
-use super::vector::by_width;
+use super::code::{Action, Step, Ticks};
+use super::vector::{self, Lane, STRIDE, by_width};
 use super::{Column, Plan};
 use crate::{Error, ErrorKind};
 use generator::Generator;
-use registers::Registers;
+use link::Instruction;
+pub use link::Linked;
 pub use registers::View;
+use registers::{Output, Registers};
 
 /// About a millisecond.
 const TICKS_BETWEEN_LOOKS: Ticks = 100_000_000;
@@ -69,7 +73,8 @@ pub struct Machine<'a> {
     columns: &'a [Column<'a>],
     /// The trials that each row serves.
     repeats: u64,
-    registers: Registers,
+    instructions: &'a [Instruction<'a>],
+    registers: Registers<'a>,
     generator: Generator,
     watch: Watch<'a>,
     first_trial: u64,
@@ -81,8 +86,10 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(
         plan: &'a Plan,
+        linked: &'a Linked,
         columns: &'a [Column<'a>],
         repeats: u64,
+        memory: &'a mut Vec<u64>,
         lanes: usize,
         should_stop: &'a mut dyn FnMut() -> bool,
     ) -> Self {
@@ -90,7 +97,8 @@ impl<'a> Machine<'a> {
             plan,
             columns,
             repeats,
-            registers: Registers::new(&plan.widths, lanes),
+            instructions: &linked.instructions,
+            registers: Registers::new(memory, &plan.widths, &linked.constants, lanes),
             generator: Generator::unseeded(),
             watch: Watch { spent: 0, should_stop },
             first_trial: 0,
@@ -103,45 +111,49 @@ impl<'a> Machine<'a> {
         self.generator = Generator::new(seed, block);
     }
 
-    /// Runs the block's next trials through some of the plan's steps, and shows the registers afterwards.
-    pub fn tile(&mut self, steps: &[&Step], first_trial: u64, lanes: usize) -> Result<View<'_>, Failure> {
+    /// Runs the block's next trials , and shows the registers afterwards.
+    pub fn tile(&mut self, first_trial: u64, lanes: usize) -> Result<View<'_>, Failure> {
         self.first_trial = first_trial;
-        self.steps(steps.iter().copied(), lanes)?;
+        self.run(self.instructions, lanes)?;
         // Collecting the results takes time too, most of all in a sparse tally.
         self.watch.spend(self.plan.ticks.saturating_add(1000).saturating_mul(lanes as Ticks))?;
         Ok(self.registers.view(lanes))
     }
 
-    fn steps<'s>(&mut self, steps: impl IntoIterator<Item = &'s Step>, lanes: usize) -> Outcome {
-        steps.into_iter().try_for_each(|step| self.step(step, lanes))
-    }
-
-    fn step(&mut self, step: &Step, lanes: usize) -> Outcome {
-        let (operands, limits) = (step.operands.as_slice(), self.plan.limits);
-        match &step.action {
-            Action::Loop(looped) => return self.repeat(looped, step, lanes),
-            Action::Fail(reason) => {
-                return scalar::fail(reason, &self.registers.view(lanes), operands, limits);
+    fn run(&mut self, instructions: &[Instruction], lanes: usize) -> Outcome {
+        let strides = lanes.div_ceil(STRIDE);
+        for instruction in instructions {
+            match instruction {
+                Instruction::Call(call) => (call.kernel)(call, &mut self.registers, strides),
+                Instruction::Step(step) => self.step(step, lanes)?,
+                Instruction::Loop(linked) => self.repeat(linked, lanes)?,
             }
-            _ => {}
-        }
-        let (out, view) = self.registers.split(step.targets[0], lanes);
-        match &step.action {
-            Action::Pure(pure) => arithmetic::run(*pure, out, &view, operands),
-            Action::Words => draws::words(out, &view, operands[0], &mut self.generator, &mut self.found),
-            Action::Round => arithmetic::convert(out, &view, Operand::Const(self.round)),
-            Action::Column(place) => by_width!(out.width, T => {
-                self.columns[*place].load::<T>(&mut out.lanes()[..lanes], self.first_trial, self.repeats)
-            }),
-            Action::Table(table) => {
-                let Some(words) = operands[0].register() else { unreachable!("words are never constant") };
-                let more = || self.generator.spare.next_u64();
-                by_width!(out.width, T => table.draw::<T>(out.lanes(), view.padded(words), lanes, &mut self.found, more));
-            }
-            Action::Checked { op, idle } => return scalar::checked(*op, *idle, out, &view, operands),
-            Action::Hand(throw) => return scalar::hand(throw, out, &view, operands, limits, &mut self.watch),
-            Action::Loop(_) | Action::Fail(_) => {}
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn step(&mut self, step: &Step, lanes: usize) -> Outcome {
+        let operands = step.operands.as_slice();
+        if let Action::Fail(reason) = &step.action {
+            return scalar::fail(reason, &self.registers.view(lanes), operands, self.plan.limits);
+        }
+        self.registers.write(step.targets[0], lanes, |out: Output, view| {
+match (&step.action, operands.first().and_then(|operand| operand.register())) {
+(Action::Words, _) => draws::words(out, view, operands[0], &mut self.generator, &mut self.found),
+(Action::Round, _) => by_width!(out.width, T => vector::fill(out.lanes(), T::wrap(self.round))),
+(Action::Column(place), _) => by_width!(out.width, T => {
+self.columns[*place].load::<T>(&mut out.lanes()[..lanes], self.first_trial, self.repeats)
+}),
+(Action::Table(table), Some(words)) => {
+let more = || self.generator.spare.next_u64();
+by_width!(out.width, T => table.draw::<T>(out.lanes(), view.padded(words), lanes, &mut self.found, more));
+}
+(Action::Checked { op, idle }, _) => return scalar::checked(*op, *idle, out, view, operands),
+(Action::Hand(throw), _) => return scalar::hand(throw, out, view, operands, self.plan.limits, &mut self.watch),
+_ => unreachable!("linking takes care of other steps"),
+}
+Ok(())
+})
     }
 }

@@ -3,52 +3,58 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::batch::code::{Operand, Register, Width};
-use crate::batch::vector::{Input, Lane, STRIDE, by_width};
+use crate::batch::vector::{Lane, STRIDE, by_width};
 
 const CACHE_LINE: usize = 64;
 
-pub struct Registers {
-    memory: Vec<u64>,
-    /// Where each register starts in `memory`.
-    starts: Vec<usize>,
-}
+/// A number that kernels read as a register. It takes one stride, however long the tile is.
+pub type Constant = (Width, i64);
 
-impl Registers {
-    pub fn new(widths: &[Width], lanes: usize) -> Self {
-        let words = |width: &Width| span(*width, lanes);
-        let memory = vec![0_u64; widths.iter().map(words).sum::<usize>() + CACHE_LINE / 8];
-        let mut next = memory.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
-        let starts = widths.iter().map(|width| {
-            next += words(width);
-            next - words(width)
-        });
-        Self { starts: starts.collect(), memory }
+/// The plan's registers, and then the constants.
+pub struct Registers<'m>(pub Vec<&'m mut [u64]>);
+
+impl<'m> Registers<'m> {
+    pub fn new(memory: &'m mut Vec<u64>, widths: &[Width], constants: &[Constant], lanes: usize) -> Self {
+        let spans = widths
+            .iter()
+            .map(|width| span(*width, lanes))
+            .chain(constants.iter().map(|(width, _)| span(*width, 1)));
+        *memory = vec![0; spans.clone().sum::<usize>() + CACHE_LINE / 8];
+        let aligned = memory.as_ptr().addr().wrapping_neg() % CACHE_LINE / 8;
+        let mut rest = &mut memory[aligned..];
+        let mut slots: Vec<_> = spans.map(|span| rest.split_off_mut(..span).unwrap_or_default()).collect();
+        for (slot, (width, number)) in slots[widths.len()..].iter_mut().zip(constants) {
+            by_width!(width, T => cast_slice_mut(slot).fill(T::wrap(*number)));
+        }
+        Self(slots)
     }
 
     pub fn swap(&mut self, one: Register, other: Register) {
-        self.starts.swap(one.index, other.index);
+        self.0.swap(one.index, other.index);
     }
 
     #[inline(always)]
     pub fn view(&self, lanes: usize) -> View<'_> {
-        View { before: &self.memory, after: &[], after_start: usize::MAX, starts: &self.starts, lanes }
+        View { slots: &self.0, lanes }
     }
 
-    /// The target's padded memory, and a view of the other registers.
+    /// Lends the target's padded memory, with a view of the other registers.
     #[inline(always)]
-    pub fn split(&mut self, target: Register, lanes: usize) -> (Output<'_>, View<'_>) {
-        let (start, length) = (self.starts[target.index], span(target.width, lanes));
-        let (before, rest) = self.memory.split_at_mut(start);
-        let (words, after) = rest.split_at_mut(length);
-        let view = View { before, after, after_start: start + length, starts: &self.starts, lanes };
-        (Output { words, width: target.width }, view)
+    pub fn write<R>(&mut self, target: Register, lanes: usize, work: impl FnOnce(Output, &View) -> R) -> R {
+        let slot = std::mem::take(&mut self.0[target.index]);
+        let result = work(
+            Output { words: &mut slot[..span(target.width, lanes)], width: target.width },
+            &self.view(lanes),
+        );
+        self.0[target.index] = slot;
+        result
     }
 }
 
 /// The words that a register takes, padding included.
 #[inline(always)]
 fn span(width: Width, lanes: usize) -> usize {
-    lanes.div_ceil(STRIDE) * (STRIDE / 8) << width as usize
+    lanes.div_ceil(STRIDE) * (STRIDE / 8) * width.bytes()
 }
 
 pub struct Output<'a> {
@@ -67,11 +73,24 @@ impl<'a> Output<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub enum Input<'a, T> {
+    Lanes(&'a [T]),
+    Same(T),
+}
+
+impl<T: Copy> Input<'_, T> {
+    #[inline(always)]
+    pub fn at(self, lane: usize) -> T {
+        match self {
+            Self::Lanes(lanes) => lanes[lane],
+            Self::Same(number) => number,
+        }
+    }
+}
+
 pub struct View<'a> {
-    before: &'a [u64],
-    after: &'a [u64],
-    after_start: usize,
-    starts: &'a [usize],
+    slots: &'a [&'a mut [u64]],
     /// The lanes in use. Those in the padding hold anything, and must never decide anything.
     pub lanes: usize,
 }
@@ -79,11 +98,7 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     #[inline(always)]
     pub fn padded<T: Lane>(&self, register: Register) -> &'a [T] {
-        let start = self.starts[register.index];
-        let rest = start
-            .checked_sub(self.after_start)
-            .map_or_else(|| &self.before[start..], |start| &self.after[start..]);
-        cast_slice(&rest[..span(register.width, self.lanes)])
+        cast_slice(&self.slots[register.index][..span(register.width, self.lanes)])
     }
 
     #[inline(always)]
@@ -103,7 +118,7 @@ impl<'a> View<'a> {
     pub fn number(&self, operand: Operand, lane: usize) -> i64 {
         match operand {
             Operand::Register(register) => {
-                by_width!(register.width, T => self.padded::<T>(register)[lane].wide())
+                by_width!(register.width, T => cast_slice::<u64, T>(self.slots[register.index])[lane].wide())
             }
             Operand::Const(number) => number,
         }

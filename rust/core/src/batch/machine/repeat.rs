@@ -1,22 +1,23 @@
 //! Runs a loop on every lane in step. Finished lanes idle until it pays to pack the rest together.
 
-use super::{Machine, Outcome, arithmetic};
-use crate::batch::code::{Loop, Operand, Register, Step, Ticks};
+use std::cell::Cell;
+
+use super::link::LinkedLoop;
+use super::{Machine, Outcome};
+use crate::batch::code::{Loop, Ticks};
 use crate::batch::vector::{self, Lane, STRIDE, by_width};
 
 /// The cost of moving one lane of one variable.
 const MOVE_TICKS: Ticks = 36;
 /// The cost, for each lane, of finding those still going.
-const SEARCH_TICKS: Ticks = 12;
+const SEARCH_TICKS: Ticks = 6;
+/// With fewer than one lane in this many still going, it is quicker to skip over the rest.
+const RARE: usize = 64;
 
 impl Machine<'_> {
-    pub(super) fn repeat(&mut self, looped: &Loop, step: &Step, mut lanes: usize) -> Outcome {
-        let outer_lanes = lanes;
-        for (variable, initial) in looped.variables.iter().zip(&step.operands) {
-            let (out, view) = self.registers.split(variable.register, lanes);
-            arithmetic::convert(out, &view, *initial);
-        }
-        let moves = MOVE_TICKS * (looped.variables.len() + step.targets.len() + 1) as Ticks;
+    pub(super) fn repeat(&mut self, linked: &LinkedLoop, mut lanes: usize) -> Outcome {
+        let (looped, outer_lanes) = (linked.looped, lanes);
+        let moves = MOVE_TICKS * (looped.variables.len() + linked.targets.len() + 1) as Ticks;
         // The outer lane that each lane stands for, or empty while none has moved.
         let mut origins: Vec<u16> = Vec::new();
         let mut wasted: Ticks = 0;
@@ -25,65 +26,86 @@ impl Machine<'_> {
             if going == 0 {
                 break;
             }
+            // Packing once idle lanes have cost as much as it does is never far from the best choice.
             wasted = wasted.saturating_add(looped.ticks.saturating_mul((lanes - going) as Ticks));
             let saves = going.div_ceil(STRIDE) < lanes.div_ceil(STRIDE);
             if saves && wasted > moves * going as Ticks + SEARCH_TICKS * lanes as Ticks {
-                self.hand_over(looped, step, outer_lanes, &origins);
-                self.pack(looped, lanes, &mut origins);
+                self.hand_over(linked, outer_lanes, &origins);
+                self.pack(looped, lanes, going, &mut origins);
                 (lanes, wasted) = (going, 0);
             }
             self.round = round;
-            self.steps(&looped.body, lanes).map_err(|failure| failure.moved(&origins))?;
+            self.run(&linked.body, lanes).map_err(|failure| failure.moved(&origins))?;
             for variable in &looped.variables {
                 variable.next.inspect(|next| self.registers.swap(variable.register, *next));
             }
-            self.watch.spend(looped.ticks.saturating_mul(lanes.max(STRIDE) as Ticks))?;
+            self.watch.spend(looped.ticks.saturating_mul(lanes.max(4 * STRIDE) as Ticks))?;
         }
-        self.hand_over(looped, step, outer_lanes, &origins);
+        self.hand_over(linked, outer_lanes, &origins);
         Ok(())
     }
 
     /// Writes the kept variables to the lanes that they came from.
-    fn hand_over(&mut self, looped: &Loop, step: &Step, outer_lanes: usize, origins: &[u16]) {
-        for (variable, target) in looped.variables.iter().filter(|variable| variable.kept).zip(&step.targets)
+    fn hand_over(&mut self, linked: &LinkedLoop, outer_lanes: usize, origins: &[u16]) {
+        for (variable, target) in
+            linked.looped.variables.iter().filter(|variable| variable.kept).zip(linked.targets)
         {
-            let (out, view) = self.registers.split(*target, outer_lanes);
-            if origins.is_empty() {
-                arithmetic::convert(out, &view, Operand::Register(variable.register));
-            } else {
-                by_width!(target.width, T => scatter::<T>(out.lanes(), view.padded(variable.register), origins));
-            }
+            self.registers.write(*target, outer_lanes, |out, view| {
+if origins.is_empty() { out.words.copy_from_slice(view.padded(variable.register)); } else {
+by_width!(out.width, T => scatter::<T>(out.lanes(), view.padded(variable.register), origins)); }
+});
         }
     }
 
     /// Moves the lanes still going to the front.
-    fn pack(&mut self, looped: &Loop, lanes: usize, origins: &mut Vec<u16>) {
-        let active: Register = looped.variables[0].register;
-        vector::find_common(&mut self.found, self.registers.view(lanes).live(active));
-        vector::fill(self.registers.split(active, self.found.len()).0.lanes(), 1_i8);
+    fn pack(&mut self, looped: &Loop, lanes: usize, going: usize, origins: &mut Vec<u16>) {
+        let (active, view) = (looped.variables[0].register, self.registers.view(lanes));
+        if going * RARE < lanes {
+            vector::find_rare::<u8>(
+                &mut self.found,
+                lanes,
+                view.padded(active),
+                view.padded(active),
+                |flag, _| flag != 0,
+            );
+        } else {
+            vector::find_common(&mut self.found, view.live(active));
+        }
+        self.registers.write(active, going, |out, _| out.lanes().fill(1_u8));
         for variable in &looped.variables[1..] {
-            let (out, _) = self.registers.split(variable.register, lanes);
-            by_width!(out.width, T => gather::<T>(out.lanes(), &self.found));
+            self.registers.write(
+                variable.register,
+                lanes,
+                |out, _| by_width!(out.width, T => gather::<T>(out.lanes(), &self.found)),
+            );
         }
         if origins.is_empty() {
             origins.extend(&self.found);
         } else {
             gather(origins, &self.found);
-            origins.truncate(self.found.len());
+            origins.truncate(going);
         }
     }
 }
 
 /// `from` rises, so no lane is overwritten before it is read.
 fn gather<T: Lane>(lanes: &mut [T], from: &[u16]) {
-    let lanes = std::cell::Cell::from_mut(lanes).as_slice_of_cells();
-    for (to, from) in lanes.iter().zip(from) {
-        to.set(lanes[usize::from(*from)].get());
-    }
+    let lanes = Cell::from_mut(lanes).as_slice_of_cells();
+    in_eights(&lanes[..from.len()], from, |to, from| to.set(lanes[from].get()));
 }
 
 fn scatter<T: Lane>(out: &mut [T], lanes: &[T], to: &[u16]) {
-    for (lane, to) in lanes.iter().zip(to) {
-        out[usize::from(*to)] = *lane;
+    in_eights(&lanes[..to.len()], to, |lane, to| out[to] = *lane);
+}
+
+/// Unrolled by hand, since the optimiser leaves alone a loop that checks bounds.
+#[inline(always)]
+fn in_eights<T>(lanes: &[T], places: &[u16], mut each: impl FnMut(&T, usize)) {
+    let ((lanes, last_lanes), (places, last_places)) = (lanes.as_chunks::<8>(), places.as_chunks::<8>());
+    for (lanes, places) in lanes.iter().zip(places) {
+        for at in 0..8 {
+            each(&lanes[at], places[at].into());
+        }
     }
+    last_lanes.iter().zip(last_places).for_each(|(lane, place)| each(lane, (*place).into()));
 }

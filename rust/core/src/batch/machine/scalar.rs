@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::registers::{Output, View};
 use super::{Failure, Outcome, Watch};
 use crate::batch::code::{HandThrow, Operand, Reason, Ticks};
-use crate::batch::vector::{self, Input};
+use crate::batch::vector;
 use crate::program::{Binary, too_many_dice};
 use crate::roll::Hand;
 use crate::{Error, Limits, Result};
@@ -24,16 +24,6 @@ pub fn checked(op: Binary, idle: i64, out: Output, view: &View, operands: &[Oper
         };
     }
     Ok(())
-}
-
-impl<T: Copy> Input<'_, T> {
-    #[inline(always)]
-    fn at(self, lane: usize) -> T {
-        match self {
-            Self::Lanes(lanes) => lanes[lane],
-            Self::Same(number) => number,
-        }
-    }
 }
 
 pub fn fail(reason: &Reason, view: &View, operands: &[Operand], limits: Limits) -> Outcome {

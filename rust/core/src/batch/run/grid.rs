@@ -7,10 +7,10 @@ use crate::batch::machine::View;
 use crate::batch::vector::{Lane, by_width, vectorised};
 use crate::program::Range;
 
-/// A grid this small stays in the first cache.
-pub const SMALL_GRID: u64 = 1 << 10;
+/// The cells that a byte can tell apart, which are the quickest to count.
+pub const SMALL_GRID: u64 = 256;
 /// For this few cells, one vector pass for each beats one increment for each lane.
-const FEW_CELLS: usize = 24;
+const FEW_CELLS: usize = 20;
 /// Neighbouring lanes count in different copies of a small grid, so that they do not wait for each other.
 const COPIES: usize = 4;
 
@@ -20,59 +20,81 @@ pub fn cells(bounds: &[Range]) -> u64 {
     bounds.iter().map(|range| range.high.abs_diff(range.low).saturating_add(1)).fold(1, u64::saturating_mul)
 }
 
+/// Scratch space for each lane's cell.
+#[derive(Default)]
+pub struct Keys {
+    narrow: Vec<u8>,
+    wide: Vec<u32>,
+}
+
 /// Counts for every outcome within some bounds. The last slot changes fastest.
 #[derive(Default)]
 pub struct Grid {
     pub bounds: Vec<Range>,
-    pub cells: usize,
     counts: Vec<u64>,
 }
 
 impl Grid {
     pub fn new(bounds: Vec<Range>) -> Self {
-        let cells = cells(&bounds) as usize;
-        let copies = if cells as u64 <= SMALL_GRID { COPIES } else { 1 };
-        Self { bounds, cells, counts: vec![0; cells * copies] }
+        Self { counts: vec![0; cells(&bounds) as usize], bounds }
     }
 
-    pub fn count(&mut self, view: &View, sources: &[Register], keys: &mut Vec<u32>) {
-        if let [source @ Register { width: Width::I8, .. }] = sources {
-            let (lanes, low) = (view.live::<i8>(*source), self.bounds[0].low);
-            if self.cells > FEW_CELLS {
-                return self.increment(lanes, |lane| (lane.wide() - low) as usize);
-            }
-            let mut rest = lanes.len();
-            for cell in 1..self.cells {
-                let count = bytecount::count(view.live(*source), (low + cell as i64) as u8);
+    pub fn is_ready(&self) -> bool {
+        !self.counts.is_empty()
+    }
+
+    pub fn count(&mut self, view: &View, sources: &[Register], keys: &mut Keys) {
+        let small = self.counts.len() as u64 <= SMALL_GRID;
+        if let [source @ Register { width: Width::I8, .. }] = sources
+            && small
+        {
+            self.count_bytes(view.live(*source), self.bounds[0].low as u8);
+        } else if small {
+            self.write_keys(view, sources, &mut keys.narrow);
+            self.count_bytes(&keys.narrow, 0);
+        } else {
+            self.write_keys(view, sources, &mut keys.wide);
+            let counts = self.counts.as_mut_slice();
+            keys.wide.iter().for_each(|key| counts[*key as usize] += 1);
+        }
+    }
+
+    fn write_keys<K: Lane>(&self, view: &View, sources: &[Register], keys: &mut Vec<K>) {
+        keys.clear();
+        keys.resize(view.lanes, K::zero());
+        for (source, range) in sources.iter().zip(&self.bounds) {
+            by_width!(source.width, T => extend_keys::<K, T>(keys, view.live(*source), *range));
+        }
+    }
+
+    /// `first` is the byte that stands for the first cell.
+    fn count_bytes(&mut self, bytes: &[u8], first: u8) {
+        let (few, byte_of) = (self.counts.len() <= FEW_CELLS, |cell: usize| first.wrapping_add(cell as u8));
+        if few {
+            let mut rest = bytes.len();
+            for cell in 1..self.counts.len() {
+                let count = bytecount::count(bytes, byte_of(cell));
                 self.counts[cell] += count as u64;
                 rest -= count;
             }
-            return self.counts[0] += rest as u64;
+            self.counts[0] += rest as u64;
+            return;
         }
-        keys.clear();
-        keys.resize(view.lanes, 0);
-        for (source, range) in sources.iter().zip(&self.bounds) {
-            by_width!(source.width, T => extend_keys::<T>(keys, view.live(*source), *range));
-        }
-        self.increment(keys, |key| key as usize);
-    }
-
-    fn increment<T: Copy>(&mut self, lanes: &[T], cell: impl Fn(T) -> usize) {
-        let apart = if self.counts.len() > self.cells { self.cells } else { 0 };
-        let ((rows, rest), counts) = (lanes.as_chunks::<COPIES>(), self.counts.as_mut_slice());
+        let (mut copies, (rows, rest)) = ([[0_u32; 256]; COPIES], bytes.as_chunks::<COPIES>());
         for row in rows {
-            for (copy, lane) in row.iter().enumerate() {
-                counts[copy * apart + cell(*lane)] += 1;
+            for (copy, byte) in copies.iter_mut().zip(row) {
+                copy[usize::from(*byte)] += 1;
             }
         }
-        rest.iter().for_each(|lane| counts[cell(*lane)] += 1);
+        rest.iter().for_each(|byte| copies[0][usize::from(*byte)] += 1);
+        for (cell, count) in self.counts.iter_mut().enumerate() {
+            *count += copies.iter().map(|copy| u64::from(copy[usize::from(byte_of(cell))])).sum::<u64>();
+        }
     }
 
     /// The outcomes that came up, in rising order.
     pub fn seen(&self) -> impl Iterator<Item = (Outcome, u64)> {
-        let counts =
-            (0..self.cells).map(|cell| (cell, self.counts[cell..].iter().step_by(self.cells).sum::<u64>()));
-        counts.filter(|(_, count)| *count > 0).map(|(mut cell, count)| {
+        self.counts.iter().copied().enumerate().filter(|(_, count)| *count > 0).map(|(mut cell, count)| {
             let mut outcome: Outcome = self.bounds.iter().map(|range| range.low).collect();
             for (number, range) in outcome.iter_mut().zip(&self.bounds).rev() {
                 let span = cells(&[*range]) as usize;
@@ -85,13 +107,13 @@ impl Grid {
     }
 }
 
-fn extend_keys<T: Lane>(keys: &mut [u32], lanes: &[T], range: Range) {
-    let (span, low) = (cells(&[range]) as u32, range.low as u32);
+fn extend_keys<K: Lane, T: Lane>(keys: &mut [K], lanes: &[T], range: Range) {
+    let (span, low) = (K::wrap(cells(&[range]) as i64), K::wrap(range.low));
     vectorised(
         #[inline(always)]
         move || {
             for (key, lane) in keys.iter_mut().zip(lanes) {
-                *key = *key * span + (lane.wide() as u32).wrapping_sub(low);
+                *key = key.wrapping_mul(&span).wrapping_add(&K::wrap(lane.wide())).wrapping_sub(&low);
             }
         },
     );

@@ -10,8 +10,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Batch, Run, Tile};
-use crate::batch::code::{Step, Ticks};
-use crate::batch::machine::{Failure, Machine, interrupted};
+use crate::batch::code::Ticks;
+use crate::batch::machine::{Failure, Linked, Machine, interrupted};
 use crate::{Error, Result};
 
 /// About a quarter of a millisecond: several times what it takes to start a thread.
@@ -40,7 +40,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 struct Schedule<'a, F> {
     batch: &'a Batch<'a>,
-    steps: Vec<&'a Step>,
+    linked: Linked<'a>,
     seed: u64,
     threads: u64,
     /// The blocks not yet taken, and what deals out the share for so many more trials.
@@ -69,7 +69,7 @@ impl Batch<'_> {
         let threads = if worthwhile > 1 { worthwhile.min(allowed() as u64) } else { 1 };
         let schedule = Schedule {
             batch: self,
-            steps: self.plan.steps_for(slots.iter().copied()),
+            linked: Linked::new(self.plan.steps_for(slots.iter().copied()), self.plan.widths.len()),
             seed: run.seed,
             threads,
             queue: Mutex::new((blocks, deal)),
@@ -141,7 +141,16 @@ impl<S, F: FnMut(usize) -> S> Schedule<'_, F> {
             current.get() >= self.cutoff.load(Relaxed)
         };
         let lanes = batch.trials.min(batch.plan.tile as u64) as usize;
-        let mut machine = Machine::new(batch.plan, batch.columns, batch.repeats(), lanes, &mut should_stop);
+        let mut memory = Vec::new();
+        let mut machine = Machine::new(
+            batch.plan,
+            &self.linked,
+            batch.columns,
+            batch.repeats(),
+            &mut memory,
+            lanes,
+            &mut should_stop,
+        );
         while let Some((stretch, mut share)) = self.take() {
             for block in stretch {
                 current.set(block);
@@ -167,16 +176,13 @@ impl<S, F: FnMut(usize) -> S> Schedule<'_, F> {
         machine.begin_block(self.seed, block);
         for first_trial in trials.clone().step_by(batch.plan.tile) {
             let lanes = (trials.end - first_trial).min(batch.plan.tile as u64) as usize;
-            let view =
-                machine.tile(&self.steps, first_trial, lanes).map_err(
-                    |Failure { error, lane }| match lane {
-                        Some(lane) if !batch.columns.is_empty() => Error::new(
-                            error.kind(),
-                            format!("row {}: {error}", (first_trial + lane as u64) / batch.repeats()),
-                        ),
-                        _ => error,
-                    },
-                )?;
+            let view = machine.tile(first_trial, lanes).map_err(|Failure { error, lane }| match lane {
+                Some(lane) if !batch.columns.is_empty() => Error::new(
+                    error.kind(),
+                    format!("row {}: {error}", (first_trial + lane as u64) / batch.repeats()),
+                ),
+                _ => error,
+            })?;
             collect(&Tile { first_trial, view, outputs: &batch.plan.outputs })?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use super::grid::{Grid, Outcome, SMALL_GRID, cells};
+use super::grid::{Grid, Keys, Outcome, SMALL_GRID, cells};
 use super::schedule::{Collector, locked};
 use super::{Batch, Run, Tile};
 use crate::batch::code::{Operand, Register};
@@ -89,7 +89,7 @@ impl Group<'_> {
 
     /// Makes the grid hold this tile's outcomes, unless it would be too large.
     fn make_room(&mut self, view: &View, most_cells: u64) -> Result<bool> {
-        if self.grid.cells > 0 && self.grid.bounds == self.proven {
+        if self.grid.is_ready() && self.grid.bounds == self.proven {
             return Ok(true);
         }
         let mut bounds = self.proven.clone();
@@ -113,14 +113,14 @@ impl Group<'_> {
 
 /// Room to grow, so that a grid is seldom made again.
 fn with_margin(seen: Range, proven: Range) -> Range {
-    let margin = (seen.high.abs_diff(seen.low) / 4) as i64;
+    let margin = (seen.high.abs_diff(seen.low) / 8) as i64;
     Range::new(proven.clamp(seen.low.saturating_sub(margin)), proven.clamp(seen.high.saturating_add(margin)))
 }
 
 struct Counter<'a> {
     groups: Vec<Group<'a>>,
     most_cells: u64,
-    keys: Vec<u32>,
+    keys: Keys,
 }
 
 impl Collector for Counter<'_> {
@@ -166,7 +166,7 @@ impl Batch<'_> {
                     scattered: FxHashMap::default(),
                     total,
                 });
-                Counter { groups: groups.collect(), most_cells, keys: Vec::new() }
+                Counter { groups: groups.collect(), most_cells, keys: Keys::default() }
             },
         )?;
         Ok(totals.iter().map(|total| std::mem::take(&mut *locked(total))).collect())
