@@ -62,7 +62,8 @@ fairness: setup
 	cargo test --release --package rollwright-core -- --ignored
 
 SECONDS_EACH ?= 60
-fuzz:
+fuzz: setup
+	$(BIN)/python rust/fuzz/seed.py
 	cd rust/fuzz && for target in notation program; do \
 		cargo +nightly fuzz run --fuzz-dir . $$target -- -max_total_time=$(SECONDS_EACH) || exit 1; done
 

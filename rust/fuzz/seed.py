@@ -1,0 +1,38 @@
+"""Writes a starting corpus for each fuzz target: the notation cases, and the rulesets' own programs."""
+
+import json
+from pathlib import Path
+
+import rollwright as rw
+
+HERE = Path(__file__).parent
+
+
+def write_corpus(target, entries):
+    (folder := HERE / "corpus" / target).mkdir(parents=True, exist_ok=True)
+    for number, entry in enumerate(entries):
+        (folder / f"seed-{number}").write_bytes(entry)
+
+
+def small_programs():
+    @rw.scenario
+    def pools(roll, size):
+        best = rw.Variable(0)
+        with rw.repeat(4) as loop:
+            dice = roll.pool(f"{size}d6ro1!kh2")
+            with rw.when(dice.largest_set > 1):
+                best.value = rw.max(best.value, dice.highest() // roll("1d{0,1,2}"))
+            loop.until(roll("{1d4+2d6}dl1") > 9)
+        return {"best": best.value, "rounds": loop.round}
+
+    yield pools(3)
+    for name in rw.rulesets():
+        first, second = (rw.ruleset(name).generate(seed=seed) for seed in (1, 2))
+        yield first.attack(target=second)
+        yield rw.duel(first, second, max_rounds=5)
+
+
+cases = (HERE.parents[1] / "tests" / "cases" / "notation.jsonl").read_text("utf-8").splitlines()
+write_corpus("notation", (json.loads(case)["dice"].encode() for case in cases))
+programs = (bound.plan().program.with_limits(rw.Limits(dice=50)) for bound in small_programs())
+write_corpus("program", (program.__getnewargs__()[0] for program in programs))
