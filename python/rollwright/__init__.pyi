@@ -38,6 +38,7 @@ from ._characters.modifiers import (
 from ._characters.record import Record as Record
 from ._characters.rolled import ActionRoll as ActionRoll
 from ._core import Generator as Generator, Limits as Limits, Roll as Roll, roll as roll
+from ._display.plots import plot as plot
 from ._errors import (
     CharacterError as CharacterError,
     FacesError as FacesError,
@@ -58,7 +59,7 @@ from ._fights import (
     repeat_until as repeat_until,
     sequence as sequence,
 )
-from ._files import load as load, load_roster as load_roster, save as save
+from ._files import json_schema as json_schema, load as load, load_roster as load_roster, save as save
 from ._names import fold_name as fold_name, match_name as match_name
 from ._odds import Distribution as Distribution, Odds as Odds, odds as odds
 from ._plugins.assembly import replaces as replaces

@@ -18,14 +18,6 @@ _EVERY_VALUE_UP_TO = 32
 _OPEN_ENDED_REACH = 30
 _MIXED_CHARACTERS = 20
 _MOST_CALLS = 64
-_ASK_FOR_NAMES = "anything"
-"""Given as a text argument, it draws out the names that the rule would take."""
-_PLAIN_EXAMPLES: dict[type, list[Any]] = {
-    bool: [False, True],
-    int: [1, 5],
-    float: [1, 5],
-    str: [_ASK_FOR_NAMES],
-}
 
 
 def _values_of(stat: Stat) -> Sequence[int]:
@@ -64,8 +56,8 @@ def calls_of(action: Action[..., Any], actor: Character, other: Character) -> It
         try:
             action(actor, **arguments)
         except UnknownNameError as error:
-            asking = next((name for name, value in arguments.items() if _is_asking(value)), None)
-            if asking is None or error.given != _ASK_FOR_NAMES:
+            asking = next((name for name in arguments if error.given == _asking(name)), None)
+            if asking is None:
                 raise
             listed = isinstance(arguments[asking], list)
             pending += [
@@ -78,13 +70,14 @@ def calls_of(action: Action[..., Any], actor: Character, other: Character) -> It
             yield from (arguments | {name: value} for name, value in flags.items())
 
 
-def _is_asking(value: object) -> bool:
-    return value in (_ASK_FOR_NAMES, [_ASK_FOR_NAMES])
+def _asking(parameter: str) -> str:
+    """Given as a text argument, it draws out the names that the rule would take."""
+    return f"any {parameter}"
 
 
 def _examples_of(hint: Any, name: str, other: Character) -> list[Any]:
     if hint is None:
-        return [other] if name == "target" else [_ASK_FOR_NAMES] if name in ("stat", "skill") else [1, 5]
+        return [other] if name == "target" else [_asking(name)] if name in ("stat", "skill") else [1, 5]
     if get_origin(hint) is Literal:
         return list(get_args(hint))
     for kind in types_in(hint):
@@ -92,8 +85,10 @@ def _examples_of(hint: Any, name: str, other: Character) -> list[Any]:
             continue
         if isinstance(other, kind) and issubclass(kind, Character):
             return [other]
-        if kind in _PLAIN_EXAMPLES:
-            return _PLAIN_EXAMPLES[kind]
+        if kind is str:
+            return [_asking(name)]
+        if kind in (bool, int, float):
+            return [False, True] if kind is bool else [1, 5]
         if issubclass(kind, Sequence) and get_args(hint):
             return [[item] for item in _examples_of(get_args(hint)[0], name, other)]
         if issubclass(kind, Mapping):

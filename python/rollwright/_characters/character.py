@@ -8,15 +8,16 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 from pydantic import ConfigDict, Field, ValidationError
 
+from rollwright import _core
 from rollwright._characters.actions import action
 from rollwright._characters.explain import Explanation, explain
-from rollwright._characters.fields import Amount, as_names
+from rollwright._characters.fields import Amount, Stat, as_names
 from rollwright._characters.frozen import FrozenDict
-from rollwright._characters.members import DeclaredEffect, EffectSlot, StatReader
+from rollwright._characters.members import DeclaredEffect, Derived, EffectSlot
 from rollwright._characters.modifiers import Effect, Modifier, Operation
 from rollwright._characters.record import Record, problems_in
 from rollwright._characters.rulebook import Rulebook
-from rollwright._characters.sheet import creation_program, sheet_program
+from rollwright._characters.sheet import creation_program, work_out_sheet
 from rollwright._characters.stacking import Stacking
 from rollwright._characters.state import CharacterState, state_of
 from rollwright._errors import CharacterError, LimitError, RefusedError, UnknownNameError
@@ -58,8 +59,9 @@ class Character(Record):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
         cls.__rulebook__ = Rulebook(cls, tuple(cls.events))
-        for name in cls.__rulebook__.stats.keys() & cls.__members_declared__:
-            setattr(cls, name, StatReader(name))
+        for name, member in cls.__members_declared__.items():
+            if isinstance(member, Stat | Derived):
+                setattr(cls, name, _core.SheetValue(name, member if isinstance(member, Derived) else None))
 
     def __init__(self, /, **fields: Any) -> None:
         if not fields.keys() <= self.__pydantic_fields__.keys():
@@ -73,6 +75,13 @@ class Character(Record):
         except ValidationError as error:
             raise CharacterError(*problems_in(error, type(self))) from None
         stored = self.__dict__
+        if bool in map(type, fields.values()):
+            # Pydantic takes True for 1.
+            mistaken = [name for name in fields if type(fields[name]) is bool and type(stored[name]) is int]
+            if mistaken:
+                raise CharacterError(
+                    *(f"{name}: should be a number, not {fields[name]}" for name in mistaken)
+                )
         if stored["effects"]:
             self._respell_effects()
         sheet, problems = self._work_out_sheet()
@@ -86,21 +95,25 @@ class Character(Record):
         if problems:
             raise CharacterError(*problems)
 
-    def _work_out_sheet(self) -> tuple[dict[Any, Any], list[str]]:
+    def _work_out_sheet(self) -> tuple[dict[str, object], list[str]]:
         try:
-            traced, inputs = sheet_program(self)
-            trial = traced.program.roll(inputs, None, ())[0]
+            sheet, problems = work_out_sheet(self)
         except (LimitError, RefusedError, UnknownNameError) as error:
             raise CharacterError(str(error)) from error
-        sheet: dict[Any, Any] = dict(zip(traced.first_slots, trial, strict=False))
-        for name, output in traced.decoded:
-            sheet[name] = output.read(trial)
         object.__setattr__(self, "_sheet", sheet)
-        return sheet, traced.problems_in(trial) if traced.problems else []
+        return sheet, problems
 
-    def _off_sheet(self, member: Any) -> Any:
+    def _off_sheet(self, name: str, derived: object) -> object:
         """A value wanted before the sheet exists, as in a pydantic validator."""
-        return self._work_out_sheet()[0][member.name]
+        return self._work_out_sheet()[0][name]
+
+    @classmethod
+    def model_validate(cls, obj: Any, **options: Any) -> Self:
+        """Like calling the class, for fields in a mapping. A bad character raises `CharacterError`."""
+        try:
+            return super().model_validate(obj, **options)
+        except ValidationError as error:
+            raise CharacterError(*problems_in(error, cls)) from None
 
     @classmethod
     def _respelt(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -279,6 +292,11 @@ class Character(Record):
     def take_turn(self, roll: Roller, target: Self) -> None:
         """One turn of a fight."""
         roll(cast(Any, self).attack(target=target))
+
+    def _repr_html_(self) -> str:
+        from rollwright._display.notebook import sheet_html
+
+        return sheet_html(self)
 
     def __copy__(self) -> Self:
         return self

@@ -138,9 +138,9 @@ class Draft:
     def __setattr__(self, name: str, value: object) -> None:
         self._holder.set(name, value)
 
-    def _off_sheet(self, member: Any) -> Any:
+    def _off_sheet(self, name: str, derived: Callable[[Draft], object] | None) -> Any:
         """What `super().value` gives: the inherited formula, or the stat."""
-        return member(self) if callable(member) else self._holder.get(member.name)
+        return derived(self) if derived else self._holder.get(name)
 
     def __str__(self) -> str:
         """Its role, which narration replaces with its name. So a name is no part of a rule's shape."""

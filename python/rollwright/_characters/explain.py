@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from rollwright import _core
@@ -19,7 +20,7 @@ from rollwright._plan import Outcome
 from rollwright._rules.outputs import Layout
 from rollwright._rules.values import Value
 
-_SIGNS = {"set": "set to ", "add": "+", "multiply": "×", "cap": "at most ", "floor": "at least "}
+SIGNS = {"set": "set to ", "add": "+", "multiply": "×", "cap": "at most ", "floor": "at least "}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class AppliedModifier:
     """Why it did not apply, if it did not."""
 
     def __str__(self) -> str:
-        change = f"{_SIGNS[self.operation]}{self.amount}".replace("+-", "-")
+        change = f"{SIGNS[self.operation]}{self.amount}".replace("+-", "-")
         outcome = f"(suppressed: {self.suppressed})" if self.suppressed else f"→ {self.result}"
         return f"{change} from {self.source or 'an item'} {outcome}"
 
@@ -57,7 +58,8 @@ class Explanation:
 
     def _lines(self, shown: set[str]) -> Iterator[str]:
         formula = f"  [{self.formula}]" if self.formula and self.name not in shown else ""
-        yield f"{self.name} = {self.value}{formula}"
+        if self.name not in shown or not isinstance(self.value, list | dict):
+            yield f"{self.name} = {self.value}{formula}"
         if self.name in shown:
             return
         shown.add(self.name)
@@ -113,13 +115,14 @@ class _Explainer:
     def _stored(self, name: str) -> Callable[[], Explanation]:
         pool = self._state.book.pools.get(name)
         parts = [self.value(pool.maximum)] if pool and isinstance(pool.maximum, str) else []
-        stored = self._character.model_dump(mode="json", include={name}, exclude_defaults=False)[name]
+        dump = partial(self._character.model_dump, mode="json", include={name})
+        stored = (dump(exclude_defaults=True) or dump())[name]
         return lambda: Explanation(name, stored, stored, parts=tuple(part() for part in parts))
 
     def _worked(self, name: str) -> Callable[[], Explanation]:
         working, derived = self._state.working(name), self._state.book.derived.get(name)
         value, base = self._number(working.value), self._number(working.base)
-        formula = _formula_of(derived.function) if derived else None
+        formula = formula_of(derived.function) if derived else None
         parts = [self.value(used) for used in working.uses]
         # A declared effect that is not running is no part of the working.
         present = [candidate for candidate in working.modifiers if candidate.active is not False]
@@ -147,13 +150,16 @@ class _Explainer:
         return finish
 
 
-def _formula_of(function: Callable[..., object]) -> str | None:
+def formula_of(function: Callable[..., object]) -> str | None:
     """A one-line derivation as it was written; otherwise the first line of its docstring."""
     try:
         (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
     except (OSError, SyntaxError, TypeError, ValueError):
         definition = None
     match definition:
-        case ast.FunctionDef(body=[ast.Return(ast.expr() as result)]):
+        case ast.FunctionDef(
+            body=[ast.Return(ast.expr() as result)]
+            | [ast.Expr(ast.Constant()), ast.Return(ast.expr() as result)]
+        ):
             return ast.unparse(result).replace("self.", "").replace("rw.", "")
     return (inspect.getdoc(function) or "").partition("\n")[0] or None

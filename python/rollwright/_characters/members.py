@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, NoReturn, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Self, TypeVar, overload
 
 from rollwright._characters.fields import Member, as_names
 from rollwright._characters.modifiers import Effect, Modifier
@@ -19,15 +19,13 @@ class Derived(Member, Generic[T]):
     def __init__(self, function: Callable[[Any], T]) -> None:
         self.function, self.name, self.__doc__ = function, function.__name__, function.__doc__
 
-    @overload
-    def __get__(self, character: None, owner: type) -> Self: ...
-    @overload
-    def __get__(self, character: object, owner: type) -> T: ...
-    def __get__(self, character: Any, owner: type) -> Any:
-        try:
-            return character._sheet[self.name]
-        except AttributeError:
-            return self if character is None else character._off_sheet(self)
+    if TYPE_CHECKING:
+        # At run time, a `_core.SheetValue` takes its place on the class.
+        @overload
+        def __get__(self, character: None, owner: type) -> Self: ...
+        @overload
+        def __get__(self, character: object, owner: type) -> T: ...
+        def __get__(self, character: object, owner: type) -> Any: ...
 
     def __call__(self, character: object) -> T:
         """The formula alone, with no modifiers: how a replacement builds on what it replaces."""
@@ -129,22 +127,3 @@ def effect(
     Started while it runs, it is replaced, or the `strongest` stays, or the points `add` up.
     """
     return DeclaredEffect(modifiers, rounds, seconds, as_names(until), again, doc)
-
-
-class StatReader:
-    """Reads a stat from the sheet, modifiers included, in place of the number that pydantic stores."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __get__(self, character: Any, owner: type) -> Any:
-        try:
-            return character._sheet[self.name]
-        except AttributeError:
-            if character is None:
-                # Pydantic would take anything else for a subclass's new default.
-                raise AttributeError(self.name) from None
-            return character._off_sheet(self)
-
-    def __set__(self, character: object, value: object) -> NoReturn:
-        raise AttributeError(f"{self.name} cannot be set; use replace()")

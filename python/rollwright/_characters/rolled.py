@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, Protocol
 
 from pydantic import BaseModel
@@ -93,6 +94,7 @@ class ActionRoll(Mapping[str, Any]):
         """Notes as they are, and each `roll(...)` as its label, its text, its throws and its total."""
         throws: list[_core.Throw] = []
         names = dict(_names_by_role(self._bound.arguments))
+        named = partial(_ROLE.sub, lambda role: _name_in(role[1], names))
         program = self._program(self._bound.compiled.program)
         for event in _core.story(program, self._bound.inputs, self._faces):
             if not isinstance(event, str):
@@ -100,10 +102,10 @@ class ActionRoll(Mapping[str, Any]):
             elif event.count(TOTAL_MARK) == 3:
                 _, label, text, total = event.split(TOTAL_MARK)
                 if any(throw.to_dict()["dice"] for throw in throws):
-                    yield label, text, throws, total
+                    yield named(label), text, throws, total
                 throws = []
             else:
-                yield _ROLE.sub(lambda role: _name_in(role[1], names), event)
+                yield named(event)
 
     def _lines(self, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
         yield escape(self.title)
@@ -125,6 +127,11 @@ class ActionRoll(Mapping[str, Any]):
 
     def markdown(self) -> str:
         return "  \n".join(self._lines(_escape_markdown, markdown=True))
+
+    def _repr_html_(self) -> str:
+        from rollwright._display.notebook import roll_html
+
+        return roll_html(self)
 
     def __repr__(self) -> str:
         return f"<ActionRoll {self.title}: {dict(self)}>"

@@ -11,6 +11,7 @@ from rollwright._characters.state import CharacterState, open_model
 from rollwright._plan import Output
 from rollwright._rules.outputs import Layout
 from rollwright._rules.reads import Path
+from rollwright._rules.values import Flag, is_whole
 
 
 class SheetProgram(NamedTuple):
@@ -20,10 +21,9 @@ class SheetProgram(NamedTuple):
     values: dict[str, Output]
     problems: list[Output]
     """Each is a broken rule's message, or empty. Its first slot is the flag."""
-    first_slots: tuple[str | None, ...]
-    """By slot, the name of each value that is a plain integer."""
-    decoded: list[tuple[str, Output]]
-    """The values that are not."""
+    integers: dict[str, int]
+    """The values that are plain integers, each as 0. They are the program's first outputs, in this order."""
+    others: list[tuple[str, Output]]
 
     def problems_in(self, trial: Sequence[int]) -> list[str]:
         return [str(problem.read(trial)) for problem in self.problems if trial[problem.slots[0]]]
@@ -41,6 +41,20 @@ def sheet_program(character: Any) -> tuple[SheetProgram, list[int]]:
     """Works out every stat, derived value and pool, and checks the limits in play."""
     shapes: _core.Shapes[SheetProgram] = character.__rulebook__.sheets
     return shapes.find((character,)) or _trace(shapes, character, _sheet_values, in_play=True)
+
+
+def work_out_sheet(character: Any) -> tuple[dict[str, object], list[str]]:
+    """Every value by name, and every limit that the character breaks."""
+    shapes: _core.Shapes[SheetProgram] = character.__rulebook__.sheets
+    while not (found := _core.work_out_sheet(shapes, character)):
+        sheet_program(character)
+    traced, sheet, rest = found
+    if not rest:
+        return sheet, []
+    trial = (0,) * len(sheet) + rest
+    for name, output in traced.others:
+        sheet[name] = output.read(trial)
+    return sheet, traced.problems_in(trial)
 
 
 def creation_program(character: Any) -> tuple[SheetProgram, list[int]]:
@@ -62,15 +76,20 @@ def _trace(
     state = open_character(character)
     trace, reads, layout = state.trace, state.arguments.reads, Layout(state.trace)
     with trace.running():
-        values = {name: layout.add(value) for name, value in values_of(state).items()}
+        worked = values_of(state)
+        integers = {
+            name: 0
+            for name, value in worked.items()
+            if is_whole(value) and not isinstance(value, Flag | bool)
+        }
+        outputs = {name: layout.add(worked[name]) for name in integers | worked}
         with trace.collecting() as found:
             for check in state.book.checks.values():
                 if check.in_play == in_play:
                     with trace.working_out(f"the check {check.name}"):
                         check.function(state.draft)
         problems = [layout.add_problem(problem) for problem in found]
-    integers = {output.slots[0]: name for name, output in values.items() if output.kind == "integer"}
-    first_slots = tuple(integers.get(slot) for slot in range(max(integers, default=-1) + 1))
-    decoded = [(name, output) for name, output in values.items() if output.kind != "integer"]
-    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, first_slots, decoded)
+    values = {name: outputs[name] for name in worked}
+    others = [(name, output) for name, output in values.items() if name not in integers]
+    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, integers, others)
     return traced, reads.remember(shapes, traced)

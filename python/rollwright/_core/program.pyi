@@ -92,3 +92,12 @@ class Shapes(Generic[_Traced]):
     def add(
         self, call: tuple[object, ...], reads: Sequence[tuple[int, object, str, str, object]], traced: _Traced
     ) -> None: ...
+
+def work_out_sheet(shapes: Shapes[_Traced], character: object) -> tuple[_Traced, dict[str, object], tuple[int, ...]] | None:
+    """Runs the `program` of the trace that fits. Its first outputs fill in the zeros of its dict `integers`."""
+
+@final
+class SheetValue:
+    """The attribute for one stat or derived value, which reads the character's `_sheet`."""
+
+    def __new__(cls, name: str, derived: object | None) -> SheetValue: ...

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from rollwright._characters.actions import Action
-from rollwright._characters.explain import _formula_of
+from rollwright._characters.explain import formula_of
 from rollwright._characters.fields import Choice, Pool, Stat
 from rollwright._characters.record import Record, types_in
 from rollwright._display.blocks import Code, Heading, Table
@@ -124,7 +124,7 @@ def _holds(annotation: object, member: object) -> str:
 
 
 def _derived(name: str, function: Any) -> dict[str, Any]:
-    about, formula = _about(function), _formula_of(function) or ""
+    about, formula = _about(function), formula_of(function) or ""
     is_worth_showing = not about.startswith(formula) and (not about or len(formula) <= _LONGEST_FORMULA)
     return {"name": name, "about": about, "formula": formula if is_worth_showing else None}
 

@@ -109,8 +109,8 @@ class Roller:
                     thrown = self(text, label)
                 total = choose(picked, thrown, total)
             return total
-        notation = self._parse(subject)
-        exact = notation.build(trace.builder, variables_of(trace, notation, self._value_of))
+        notation, values = self._parse(subject)
+        exact = notation.build(trace.builder, values)
         total = number(trace, trace.builder.unary("floor", exact))
         if notation.throws_dice:
             note(TOTAL_MARK.join(["", label, cast(str, subject), f"{total}"]))
@@ -118,43 +118,48 @@ class Roller:
 
     def pool(self, dice: str, label: str = "") -> Dice:
         """Throws one term of dice, such as `f"{size}d10"`, to be read in other ways than by its total."""
-        trace, notation = self._trace, self._parse(dice)
-        thrown = notation.build_pool(trace.builder, variables_of(trace, notation, self._value_of))
+        notation, values = self._parse(dice)
+        thrown = notation.build_pool(self._trace.builder, values)
         note(TOTAL_MARK.join(["", label, dice, ""]))
-        return Dice(trace, thrown)
+        return Dice(self._trace, thrown)
 
-    def _parse(self, text: object) -> _core.Notation:
+    def _parse(self, text: object) -> tuple[_core.Notation, list[Operand]]:
         if not isinstance(text, str):
             raise rule_error(f'`roll` takes dice text, such as "1d6", or a called action, not {text!r}')
-        notation = parse(text)
+        notation, values = _read(self._trace, text, self._value_of)
         if notation.throws_dice:
             self._trace.forbid_if_read_only("throw dice")
             if self._trace.undo is not None:
                 raise ChanceReached
-        return notation
+        return notation, values
 
 
-def variables_of(
-    trace: Trace, notation: _core.Notation, value_of: Callable[[str], object] | None
-) -> list[Operand]:
+def _read(
+    trace: Trace, text: str, value_of: Callable[[str], object] | None
+) -> tuple[_core.Notation, list[Operand]]:
+    """The notation, and the values of its names. Each rule value in an f-string becomes a name."""
+    notation = parse(PLACEHOLDER.sub(r"(@_\1)", text))
+    inserted = {f"_{index}": quoted(trace, index) for index in PLACEHOLDER.findall(text)}
+
     def look_up(name: str) -> Operand:
-        if placeholder := PLACEHOLDER.fullmatch(f"(@{name})"):
-            return quoted(trace, placeholder[1])
+        if name in inserted:
+            return inserted[name]
         if value_of is None:
             raise UnknownNameError(
                 f"@{name} names nothing here, since a scenario has no actor; use an f-string"
             )
         return operand(trace, value_of(name))
 
-    return [look_up(name) for name in notation.variables]
+    return notation, [look_up(name) for name in notation.variables]
 
 
 def formula(text: str, value_of: Callable[[str], object]) -> float:
     """The exact value of dice-free notation, such as `"4 + @skill"`, where `value_of` gives each `@name`."""
-    trace, notation = current_trace("`rw.formula`"), parse(text)
+    trace = current_trace("`rw.formula`")
+    notation, values = _read(trace, text, value_of)
     if notation.throws_dice:
         raise rule_error(f"the formula {text!r} throws dice, and only actions can")
-    return cast(float, number(trace, notation.build(trace.builder, variables_of(trace, notation, value_of))))
+    return cast(float, number(trace, notation.build(trace.builder, values)))
 
 
 def allowed(action: Deed[Any]) -> bool:

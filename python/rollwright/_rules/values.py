@@ -20,7 +20,8 @@ from rollwright._rules.trace import Conditions, Trace, located, rule_error
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
-PLACEHOLDER = re.compile(r"\(@_(\d+)\)")
+PLACEHOLDER = re.compile("\ue000([0-9]+)\ue001")
+"""A rule value in an f-string. Its marks are private-use characters, which users' own text will not have."""
 _COMPARISONS = {"eq", "ne", "lt", "le"}
 _DIVISIONS = {"truediv", "floordiv", "mod"}
 
@@ -128,7 +129,7 @@ class Number(Value):
         if specification:
             raise rule_error(f"a rule value takes no format, such as {specification!r}, in an f-string")
         self.trace.quoted.append((self.term, self.needs))
-        return f"(@_{len(self.trace.quoted) - 1})"
+        return f"\ue000{len(self.trace.quoted) - 1}\ue001"
 
     def __str__(self) -> str:
         return format(self)
@@ -284,7 +285,7 @@ def combined(name: str, left: Number, right: object) -> Any:
 
 def quoted(trace: Trace, index: str) -> Operand:
     if int(index) >= len(trace.quoted):
-        raise rule_error(f"@_{index} is not a value of this rule")
+        raise rule_error("this text holds a value from another run of a rule")
     return usable(trace, *trace.quoted[int(index)])
 
 

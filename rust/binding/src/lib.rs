@@ -9,6 +9,7 @@ mod notation;
 mod program;
 mod seeds;
 mod shapes;
+mod sheets;
 mod studies;
 
 use pyo3::prelude::*;
@@ -21,6 +22,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<limits::Limits>()?;
     module.add_class::<program::Program>()?;
     module.add_class::<shapes::Shapes>()?;
+    module.add_class::<sheets::SheetValue>()?;
+    module.add_function(wrap_pyfunction!(sheets::work_out_sheet, module)?)?;
     seeds::register(module)?;
     studies::register(module)?;
     notation::register(module)?;
