@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 import pytest
-from peers import fights
 
 import rollwright as rw
+from peers import fights
 
 DUELS = 1_000_000
 BATTLES = 100_000

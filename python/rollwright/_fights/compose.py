@@ -113,8 +113,7 @@ def _repeated(
     with rounds_up_to(max_rounds) as loop:
         note(f"Round {loop.round}")
         outputs: Any = roll(calls[0]()) or {}
-        result = _Result(outputs, roles)
-        loop.until(until(result) if callable(until) else result.test(until))
+        loop.until(_Result(outputs, roles).meets(until))
     own = {"rounds": loop.round, "hit_limit": not_(loop.finished)}
     return {f"last.{name}" if name in own else name: value for name, value in outputs.items()} | own
 
@@ -136,9 +135,12 @@ class _Result(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._outputs)
 
-    def test(self, name: str) -> object:
-        if isinstance(value := self[name], Flag | bool):
-            return value
+    def meets(self, until: Until) -> object:
+        found = until(self) if callable(until) else self[until]
+        if isinstance(found, Flag | bool):
+            return found
+        if callable(until):
+            raise UsageError('until must give a yes or no, as `result["target.hp"] == 0` does')
         raise UsageError(
-            f'{name} is not a yes or no; write a test, as in `lambda result: result["{name}"] == ...`'
+            f'{until} is not a yes or no; test it, as in `lambda result: result["{until}"] == 0`'
         )

@@ -69,6 +69,11 @@ def _enlisted(roles: Mapping[str, Character], targeting: object, tactics: object
     for fighter in roles.values():
         _check_can_fight(fighter.__class__)
     aims, plans = _by_role(targeting, roles, "first"), _by_role(tactics, roles, None)
+    for plan in plans.values():
+        if plan is not None and not callable(plan):
+            raise UsageError(
+                f"tactics is a function of (roll, turn), or a mapping of them by role, not {plan!r}"
+            )
     return [
         Fighter(role, draft, _SIDES.index(_side_of(role)), checked_targeting(aims[role]), plans[role])
         for role, draft in roles.items()
