@@ -1,6 +1,7 @@
-"""Where the rulebook is unclear or silent, what was decided; and its worked examples."""
+"""Where the rulebook is unclear or silent, what was decided; and examples to check the plugin by."""
 
 import rollwright as rw
+from rollwright_basic.gear import Ability
 from rollwright_basic.settings import HOUSE_FORMULAS
 
 READINGS = {
@@ -49,5 +50,12 @@ EXAMPLES = [
         "Gaining 5 endurance on top of 2 leaves 5",
         lambda game: game.character(endurance=2).gain_endurance(5),
         {"actor.endurance": 5},
+    ),
+    rw.Example(
+        "An ability is paid for with focus, and can grant endurance",
+        lambda game: game.character(abilities=[Ability(name="Brace", focus=1, endurance=3)]).use_ability(
+            "Brace"
+        ),
+        {"actor.focus": 3, "actor.endurance": 3},
     ),
 ]

@@ -56,6 +56,11 @@ def test_best_of_three_against_brute_force():
     assert rw.simulate(best_of_three(), 100_000, seed=1)["total"].mean == pytest.approx(odds.mean, abs=0.03)
 
 
+def test_a_new_hero_has_no_mana_endurance_or_resistance():
+    hero = GAME.generate(seed=1)
+    assert (hero.mana, hero.endurance, hero.resistance, hero.vulnerability) == (0, 0, {}, {})
+
+
 def test_generated_heroes_are_legal_and_differ():
     heroes = {GAME.generate(seed=seed) for seed in range(10)}
     assert len(heroes) > 5
