@@ -219,3 +219,39 @@ class Pacifist(rw.Character):
 def test_mistakes(attempt, message):
     with pytest.raises(rw.RollwrightError, match=message):
         attempt()
+
+
+def test_a_tactic_may_use_the_roles_and_numbers_of_its_scenario():
+    @rw.scenario
+    def escort(roll, king, guards, foes, below):
+        def protect(roll, turn):
+            turn.take(turn.actor.tend(king), when=king.hp < below)
+
+        return roll(rw.battle(guards, foes, tactics={"first": protect}, max_rounds=1))
+
+    guards = [Scrapper(salves=1, weapon="1"), Scrapper(salves=1, weapon="2")]
+    rolled = rw.roll(escort(Scrapper(hp=1), guards, [Scrapper(weapon="0")], below=3))
+    assert (rolled["king.hp"], rolled["foes.0.hp"]) == (3, 7)
+
+
+def test_a_sweep_can_change_the_turn_order():
+    battle = rw.battle([Scrapper(hp=1), Scrapper(hp=0)], [Scrapper(hp=1, speed=2)])
+    swept = rw.sweep(battle, {"first.0.speed": [1, 2, 3]}, output="winner", outcome="first")
+    assert list(swept.to_numpy()) == [0, 1, 1]
+
+
+def test_a_tactic_can_tell_who_is_who():
+    def sweep(roll, turn):
+        assert turn.actor.effects is turn.actor.effects
+        for ally in turn.allies:
+            ally.salves += rw.not_(turn.is_actor(ally))
+        for enemy in turn.enemies:
+            enemy.hp -= rw.choose(turn.is_target(enemy), 2, 1)
+        turn.end()
+
+    first, second = [Scrapper(), Scrapper(), Scrapper(hp=0)], [Scrapper(weapon="0")] * 2
+    after = rw.roll(rw.battle(first, second, tactics={"first": sweep}, max_rounds=1)).after
+    assert ([each.salves for each in after["first"]], [each.hp for each in after["second"]]) == (
+        [1, 1, 2],
+        [5, 7],
+    )

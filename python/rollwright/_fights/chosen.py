@@ -5,75 +5,96 @@ A read selects among them and a write is guarded, so a rule is traced once for a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from numbers import Real
 from operator import methodcaller
 from typing import Any, NamedTuple, TypeVar, cast
 
 from rollwright._characters.drafts import Draft, Holder, MappingDraft, ModelHolder, SequenceDraft
 from rollwright._characters.effects import DraftEffect
 from rollwright._characters.state import CharacterState
-from rollwright._errors import RuleError
 from rollwright._rules.flow import when
-from rollwright._rules.logic import choose
-from rollwright._rules.values import Value
+from rollwright._rules.logic import any_of, choose
+from rollwright._rules.values import Name, Number, Value
 
 T = TypeVar("T")
 
 
-class UnlikeError(RuleError):
-    """The rule read something that no selection can stand for, such as dice text, and it differs."""
-
-    def __init__(self, labels: Mapping[Hashable, Hashable]) -> None:
-        super().__init__(
-            "this rule reads different things from the same fighters each time that it is traced"
-        )
-        self.labels = labels
-        """What was found, by candidate."""
+def selected(flags: Sequence[bool], values: Sequence[T]) -> T:
+    """The first value whose flag holds, or else the last."""
+    found = values[-1]
+    for flag, value in zip(flags[-2::-1], values[-2::-1], strict=True):
+        found = choose(flag, value, found)
+    return found
 
 
 class Choice(NamedTuple):
-    """Which candidate is meant. Wherever it is used, exactly one flag holds."""
+    """Which of some candidates is meant."""
 
-    candidates: Sequence[Hashable]
     flags: Sequence[bool]
-    marks: Sequence[bool] = ()
-    """Flags of which the first to hold is meant, or else the last. Selecting by them can share steps."""
+    """Wherever the choice is used, exactly one holds."""
+    marks: Sequence[bool]
+    """Flags for `selected`, which may take fewer steps than those above."""
+    tell_apart: Callable[[Sequence[Hashable]], None]
+    """Is given what each candidate has, where that differs and cannot be selected, as with dice text.
+
+    The trace then goes on with the first candidate's, and must not be used.
+    """
+    drafts: dict[tuple[int, ...], Any]
+    """Those made so far, by their members, since a rule may ask whether one belonging `is` another."""
+
+    def agree(self, found: Sequence[Hashable]) -> bool:
+        if differ := any(each != found[0] for each in found):
+            self.tell_apart(found)
+        return not differ
 
     def same(self, found: Sequence[T]) -> T:
-        if any(each != found[0] for each in found):
-            raise UnlikeError(dict(zip(self.candidates, found, strict=True)))
+        self.agree(found)
         return found[0]
-
-    def select(self, values: Sequence[T]) -> T:
-        selected = values[-1]
-        for flag, value in zip((self.marks or self.flags)[-2::-1], values[-2::-1], strict=True):
-            selected = choose(flag, value, selected)
-        return selected
 
     def merge(self, found: Sequence[Any]) -> Any:
         """One thing to stand for what each candidate has."""
-        first = found[0]
-        if len(found) == 1:
+        first, any_unknown = found[0], any(isinstance(each, Value) for each in found)
+        if len(found) == 1 or not self.agree([_form(each, any_unknown) for each in found]):
             return first
-        if any(isinstance(each, Value) for each in found):
-            self.same([each is None for each in found])
-            return self.select(found)
-        self.same([each.__class__ for each in found])
+        if isinstance(first, Draft | SequenceDraft | MappingDraft):
+            return self.drafts.setdefault(tuple(map(id, found)), self._draft_of(found))
+        return selected(self.marks, found) if any_unknown else first
+
+    def _draft_of(self, found: Sequence[Any]) -> Any:
+        first = found[0]
         if isinstance(first, Draft):
             holder = ChosenCharacter if isinstance(first._holder, CharacterState) else ChosenModel
             return holder(self, [each._holder for each in found]).draft
         if isinstance(first, SequenceDraft):
-            self.same([len(each) for each in found])
             return SequenceDraft(ChosenHolder(self, [each._holder for each in found]))
-        if isinstance(first, MappingDraft):
-            return ChosenMapping(self, found)
-        return self.same(found)
+        return ChosenMapping(self, found)
 
     def apply(self, members: Sequence[T], change: Callable[[T], object]) -> None:
         for flag, member in zip(self.flags, members, strict=True):
             with when(flag):
                 change(member)
+
+
+def _form(found: Any, any_unknown: bool) -> Hashable:
+    """What must be alike. A rule may branch on a plain number, so that is selected only among rule values."""
+    if isinstance(found, Draft | MappingDraft):
+        return cast(Hashable, found.__class__)
+    if isinstance(found, SequenceDraft):
+        return SequenceDraft, len(found)
+    if any_unknown and isinstance(found, Value | str | Real):
+        return Name if isinstance(found, Name | str) else Number
+    return cast(Hashable, found)
+
+
+def stands_for(draft: Any, character: Any) -> bool:
+    """`draft is character`, where the draft may be a chosen one."""
+    holder = draft._holder
+    if draft is character or not isinstance(holder, ChosenHolder):
+        return draft is character
+    pairs = zip(holder.choice.flags, holder.members, strict=True)
+    return any_of(flag for flag, member in pairs if member.draft is character)
 
 
 class ChosenHolder(Holder):
@@ -97,7 +118,7 @@ class ChosenModel(ChosenHolder, ModelHolder):
         return super().get(key) if self._holds(key) else ModelHolder.get(self, key)
 
     def role(self) -> str:
-        place = self.choice.select(range(len(self.members)))
+        place = selected(self.choice.marks, range(len(self.members)))
         return "|".join([f"{place}", *(member.role() for member in self.members)])
 
     def _holds(self, key: str) -> bool:
@@ -117,7 +138,9 @@ class ChosenCharacter(ChosenModel, CharacterState):
 
     def every_effect(self) -> list[DraftEffect]:
         names = [tuple(effect.name for effect in member.every_effect()) for member in self.members]
-        return [self.effect(name) for name in self.choice.same(names)]
+        return list(
+            map(self.effect, names[0]) if self.choice.agree(names) else self.members[0].every_effect()
+        )
 
     def trigger(self, event: str) -> None:
         self.choice.apply(self.members, methodcaller("trigger", event))
@@ -133,12 +156,13 @@ class ChosenEffect(DraftEffect):
 
     @property
     def modifiers(self) -> Any:
-        self._choice.same([len(member.modifiers) for member in self._members])
         lists = [member.modifiers for member in self._members]
+        if not self._choice.agree([len(each) for each in lists]):
+            return lists[0]
         return [self._choice.merge(each) for each in zip(*lists, strict=True)]
 
     def _number(self, field: str) -> int:
-        return self._choice.select([member._number(field) for member in self._members])
+        return selected(self._choice.marks, [member._number(field) for member in self._members])
 
     def start(self, *args: Any, **keywords: Any) -> None:
         self._choice.apply(self._members, methodcaller("start", *args, **keywords))
@@ -167,4 +191,4 @@ class ChosenMapping(MappingDraft):
         return self._choice.same([key in member for member in self._members])
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(cast(tuple[Any, ...], self._choice.same([tuple(member) for member in self._members])))
+        return iter(self._choice.same([tuple(member) for member in self._members]))

@@ -54,7 +54,7 @@ def battle(
     Gives what `duel` gives, with roles such as `"first.0"`. `targeting` is "first", "weakest",
     "strongest", "random" or a function that scores an enemy. It and `tactics` may be given by role.
     """
-    roles = {}
+    roles: dict[str, Character] = {}
     for side, party in zip(_SIDES, (first, second), strict=True):
         if not party:
             raise UsageError(f"battle: the {side} party has nobody in it")

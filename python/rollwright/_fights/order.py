@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from rollwright._characters.character import Character
-from rollwright._fights.chosen import Choice
+from rollwright._fights.chosen import selected
 from rollwright._rules import logic
 from rollwright._rules.flow import Variable, repeat, when
 from rollwright._rules.logic import any_of, choose, not_
@@ -31,9 +31,10 @@ def for_each_place(count: int, step: Callable[[int], None]) -> None:
 
 def seats_of(roll: Roller, fighters: Sequence[Character]) -> list[int]:
     """Each fighter's place in a round, from 1. Ties that are not rerolled go to the one listed first."""
-    ranks = [0] * len(fighters)
+    ranks = [1] * len(fighters)
+    keys: Sequence[Key] = [()] * len(fighters)
     if any(fighter.rerolls_tied_order for fighter in fighters):
-        ranks, keys = _rolled_off(roll, fighters), [()] * len(fighters)
+        ranks = _rolled_off(roll, fighters)
     else:
         keys = _padded([_key(roll, fighter) for fighter in fighters])
     return _ranked(
@@ -77,7 +78,7 @@ def _ranked(keys: Sequence[Key]) -> tuple[list[int], list[int]]:
 
     def count(place: int) -> None:
         places = range(1, len(keys) + 1)
-        rival = Choice(places, [place == each for each in places]).select(keys)
+        rival = selected([place == each for each in places], keys)
         for key, before, beside in zip(keys, ahead, level, strict=True):
             greater, equal = _compared(rival, key)
             before.value = logic.min(before.value + greater, len(keys))

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from rollwright._characters.character import Character
-from rollwright._characters.drafts import Arguments
-from rollwright._characters.state import open_model
-from rollwright._fights.chosen import Choice, UnlikeError
+from rollwright._fights.chosen import Choice, stands_for
 from rollwright._fights.targeting import Targeting, first_of, target_marks
 from rollwright._rules.flow import Variable, note, repeat, when
 from rollwright._rules.logic import any_of, not_
 from rollwright._rules.roller import Deed, Roller, allowed
+from rollwright._rules.trace import rule_error
 
 C = TypeVar("C", bound=Character, covariant=True)
 _when = when
@@ -35,8 +35,15 @@ class Turn(Generic[C]):
     def spent(self) -> bool:
         return self._spent.value
 
+    def is_actor(self, ally: Character) -> bool:
+        """In place of `ally is turn.actor`, which Python would answer before the rule runs."""
+        return stands_for(self.actor, ally)
+
+    def is_target(self, enemy: Character) -> bool:
+        return stands_for(self.target, enemy)
+
     def take(self, action: Deed[Any], *, when: object = True) -> None:
-        """Spends the turn on a called action, if the turn is unspent, `when` holds and the action is allowed."""
+        """Spends the turn on a called action, if it is unspent, `when` holds and the action is allowed."""
         with _when(not_(self.spent)), _when(when), _when(allowed(action)):
             self._roll(action)
             self.end()
@@ -63,6 +70,7 @@ class Field:
     def __init__(self, roll: Roller, fighters: Sequence[Fighter]) -> None:
         self._roll, self.fighters = roll, fighters
         self.sides = [[fighter.draft for fighter in fighters if fighter.side == side] for side in (0, 1)]
+        self._is_sorted = False
         self._kinds: dict[Hashable, Hashable] = {}
         for place, fighter in enumerate(fighters):
             self._kinds["actor", place] = fighter.side, fighter.targeting, fighter.tactic
@@ -76,43 +84,40 @@ class Field:
         return self.stands(0) & self.stands(1)
 
     def sort_into_kinds(self) -> None:
-        """Tells fighters apart only by what a turn reads: a target's weapon, say, is seldom of interest."""
-        while True:
-            try:
-                return self._rehearse()
-            except UnlikeError as unlike:
-                for candidate, label in unlike.labels.items():
-                    self._kinds[candidate] = self._kinds[candidate], label
+        """Tells fighters apart only by what a turn reads: a target's weapon, say, is seldom of interest.
 
-    def _rehearse(self) -> None:
-        """Traces a turn into a program that is thrown away."""
-        scratch = Arguments(tuple(each.draft._holder.read.content for each in self.fighters), open_model)
-        reads = scratch.reads
-        with scratch.trace.running():
-            understudies = [
-                fighter._replace(draft=scratch.entry(reads.item(reads.root, place, (fighter.role,))))
-                for place, fighter in enumerate(self.fighters)
-            ]
-            field = Field(Roller(scratch.trace), understudies)
-            field._kinds = self._kinds
-            with repeat(len(understudies) + 1) as loop:
-                field.play([loop.round == place + 1 for place in range(len(understudies))], loop.round)
+        It finds that out by rehearsing a turn in a loop that never runs, and which the engines drop.
+        """
+        count, rehearsed = len(self.fighters), None
+        while rehearsed != self._kinds:
+            rehearsed = dict(self._kinds)
+            with when(False), repeat(count + 1) as loop:
+                self.play([loop.round == place + 1 for place in range(count)], loop.round)
+        self._is_sorted = True
 
-    def _chosen(self, part: str, among: Choice) -> Iterator[tuple[Fighter, Choice, Any]]:
+    def _tell_apart(self, part: str, places: Sequence[int], found: Sequence[Hashable]) -> None:
+        if self._is_sorted:
+            raise rule_error("a turn must read the same things each time that it is traced")
+        for place, label in zip(places, found, strict=True):
+            self._kinds[part, place] = self._kinds[part, place], label
+
+    def _chosen(
+        self, part: str, places: Iterable[int], flags: Sequence[bool], marks: Sequence[bool]
+    ) -> Iterator[tuple[Fighter, Choice, Any]]:
         """For each kind among the places that may be meant: a fighter of it, the choice, and its draft."""
-        kinds: dict[Hashable, list[tuple[Any, bool, bool]]] = {}
-        for place, flag, mark in zip(*among, strict=True):
+        kinds: dict[Hashable, list[tuple[int, bool, bool]]] = {}
+        for place, flag, mark in zip(places, flags, marks, strict=True):
             if flag is not False:
                 kinds.setdefault(self._kinds[part, place], []).append((place, flag, mark))
         for members in kinds.values():
-            places, flags, marks = zip(*members, strict=True)
-            choice = Choice([(part, place) for place in places], flags, marks)
-            yield self.fighters[places[0]], choice, choice.merge([self.fighters[at].draft for at in places])
+            alike, their_flags, their_marks = zip(*members, strict=True)
+            choice = Choice(their_flags, their_marks, partial(self._tell_apart, part, alike), {})
+            yield self.fighters[alike[0]], choice, choice.merge([self.fighters[at].draft for at in alike])
 
     def play(self, is_up: Sequence[bool], round: int, *, surely: bool = False) -> None:
         """The turn of the fighter whose flag holds, if it and any enemy stand, as they may `surely` do."""
         with self.reporting():
-            for fighter, choice, actor in self._chosen("actor", Choice(range(len(is_up)), is_up, is_up)):
+            for fighter, choice, actor in self._chosen("actor", range(len(is_up)), is_up, is_up):
                 with when(
                     surely or any_of(choice.flags) & actor.is_standing() & self.stands(1 - fighter.side)
                 ):
@@ -122,7 +127,7 @@ class Field:
         roll, allies, enemies = self._roll, self.sides[fighter.side], self.sides[1 - fighter.side]
         places = [place for place, other in enumerate(self.fighters) if other.side != fighter.side]
         marks = target_marks(roll, fighter.targeting, actor, enemies)
-        for _, choice, target in self._chosen("target", Choice(places, first_of(marks), marks)):
+        for _, choice, target in self._chosen("target", places, first_of(marks), marks):
             with when(len(choice.flags) == len(enemies) or any_of(choice.flags)):
                 turn = Turn(roll, actor, target, allies, enemies, round)
                 note(f"{actor} faces {target}")
