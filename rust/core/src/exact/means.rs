@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::{Options, Plan, Solver, Table};
+use super::{Options, Plan, Solver, Table, solve};
 use crate::program::{Program, Range, Simplify};
 use crate::{Error, ErrorKind, Result};
 
@@ -77,18 +77,24 @@ pub fn means(
     let (tolerance, budget) = (options.tolerance, options.budget);
     // A failure comes with its row, so that the first is reported however the rows were shared out.
     let work = |interrupted: &dyn Fn() -> bool| -> std::result::Result<(), (usize, Error)> {
-        let mut solver = Solver::<f64>::new(&plan, Options { tolerance, budget, interrupted });
+        let options = Options { tolerance, budget, interrupted };
+        let mut solver = Solver::<f64>::new(&plan, options);
         let next = || batches.lock().ok().filter(|_| !failed.load(Relaxed))?.next();
         while let Some((batch, results)) = next() {
             for (row, result) in (batch * ROWS_AT_A_TIME..).zip(results) {
                 let spare = solver.spare;
                 solver.meter.refill();
-                let table = solver.within_tolerance(&inputs[row * width..][..width]);
-                *result = measure.of(&*table
-                    .inspect_err(|_| failed.store(true, Relaxed))
-                    .map_err(|error| (row, error))?);
+                let inputs = &inputs[row * width..][..width];
+                let measured = match solver.within_tolerance(inputs) {
+                    Ok(_) if solver.never_ends => {
+                        solve(program, inputs, &outputs, options).map(|table| measure.of(&table))
+                    }
+                    solved => solved.map(|table| measure.of(&table)),
+                };
+                *result =
+                    measured.inspect_err(|_| failed.store(true, Relaxed)).map_err(|error| (row, error))?;
                 // A finer cut is not kept, or a row's result would depend on the rows before it.
-                if solver.remembered > MOST_REMEMBERED || solver.spare != spare {
+                if solver.remembered > MOST_REMEMBERED || solver.spare != spare || solver.never_ends {
                     solver.start_afresh();
                 }
             }

@@ -23,7 +23,7 @@ mod weight;
 use std::rc::Rc;
 
 use crate::Result;
-use crate::program::Program;
+use crate::program::{Program, endless_explosions};
 use ledger::Ledger;
 pub use means::{Measure, means};
 use meter::Meter;
@@ -55,7 +55,17 @@ pub fn solve<W: Weight>(
     outputs: &[usize],
     options: Options,
 ) -> Result<Table<W>> {
-    let plan = Plan::of(&program.specialised(inputs, outputs, false)?);
-    let table = Solver::new(&plan, options).within_tolerance(inputs)?;
-    Ok(Rc::unwrap_or_clone(table).sorted())
+    let solved = |program: Program| -> Result<(Table<W>, bool)> {
+        let plan = Plan::of(&program);
+        let mut solver = Solver::new(&plan, options);
+        let (table, never_ends) = (solver.within_tolerance(inputs)?, solver.never_ends);
+        drop(solver);
+        Ok((Rc::unwrap_or_clone(table).sorted(), never_ends))
+    };
+    let (table, never_ends) = solved(program.specialised(inputs, outputs, false)?)?;
+    if never_ends && program.nodes.iter().any(|node| endless_explosions(&node.op) > 0) {
+        // Dice that were never really thrown may be all that keeps a stalemate in doubt.
+        return Ok(solved(program.specialised_with_guarded_explosions(inputs, outputs)?)?.0);
+    }
+    Ok(table)
 }

@@ -19,10 +19,19 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether a step does no more than add what it draws to the one value held.
+    pub fn just_adds(&self, step: &Step) -> bool {
+        matches!(
+            (step.only, &step.instructions[..], &step.kept[..]),
+            (Some(Binary::Add), [Instruction::Binary { to, guard, .. }], [kept])
+                if to == kept && self.ranges[*guard].low == 1
+        )
+    }
+
     /// A place for rows of these registers. `expected` is a guess at how many will be looked up.
     pub fn rows(&self, registers: &[Register], expected: usize) -> Rows {
         let ranges = registers.iter().map(|register| self.ranges[*register]);
-        let direct = Rows::within(ranges, 16 * expected.min(1 << 18));
+        let direct = Rows::within(ranges, 16 * expected.min(1 << 20));
         direct.unwrap_or_else(|| Rows::with_room(registers.len(), expected.min(200)))
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::{Body, Instruction, Kernel, Loop, Plan, Register, Step};
 use super::schedule::{Registers, Unit, Work, schedule};
-use crate::program::{self, Binary, NodeId, Op, Pool, Program, Range, Value};
+use crate::program::{self, Binary, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
 
 /// Rounds that a loop is taken to last, when the tolerance is first shared out.
 const USUAL_ROUNDS: f64 = 100.0;
@@ -137,9 +137,7 @@ impl Planner<'_> {
 
     fn throw(&mut self, id: NodeId, pool: &Pool<Value>, guard: Register) -> Unit {
         let pool = pool.map(|value| self.register(value));
-        let modifiers = pool.terms.iter().flat_map(|term| &term.modifiers);
-        self.cuts +=
-            self.repeats * 2.0 * modifiers.filter(|modifier| modifier.repeats_on().is_some()).count() as f64;
+        self.cuts += self.repeats * 2.0 * endless_explosions(&self.program.node(id).op) as f64;
         let (mut readings, mut outputs, mut whole_hand) = (Vec::new(), Vec::new(), false);
         for read in self.results.get(&id).cloned().unwrap_or_default() {
             let Op::Read(_, reading) = self.program.node(read).op else { continue };

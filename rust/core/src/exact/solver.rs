@@ -1,5 +1,6 @@
 //! Runs a [`Plan`], solving each kernel once for each set of its inputs.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -25,7 +26,7 @@ pub struct Solver<'a, W> {
     pub meter: Meter<'a>,
     /// The chance that any one cut may leave unresolved.
     pub spare: f64,
-    /// Set once some chance is unresolved because a loop never ends, which no finer cut would mend.
+    /// Set once some chance is unresolved because a loop seems never to end, which no finer cut is likely to mend.
     pub never_ends: bool,
     tolerance: f64,
     solved: Vec<(Rows, Vec<Rc<Table<W>>>)>,
@@ -186,13 +187,36 @@ impl<'a, W: Weight> Solver<'a, W> {
         if !first.instructions.is_empty() || *drawn != first.kept {
             table = Rc::new(self.compute(&table, drawn, &first.instructions, &first.kept)?);
         }
-        for (before, step) in steps.iter().zip(rest) {
+        let mut columns = &first.kept;
+        let plan = self.plan;
+        for run in rest.chunk_by(|a, b| plan.just_adds(a) && plan.just_adds(b)) {
+            let step = &run[run.len() - 1];
             table = Rc::new(match step.only {
-                Some(op) => self.combine(&table, &before.kept, op, step)?,
-                None => self.draw(&table, &before.kept, step.kernel, &step.instructions, &step.kept)?,
+                Some(_) if plan.just_adds(step) => self.add_up(&table, run)?,
+                Some(op) => self.combine(&table, columns, op, step)?,
+                None => self.draw(&table, columns, step.kernel, &step.instructions, &step.kept)?,
             });
+            columns = &step.kept;
         }
         Ok(table)
+    }
+
+    /// Adds on what each step draws. Like throws are added all at once, as a power.
+    fn add_up(&mut self, table: &Table<W>, steps: &[Step]) -> Result<Table<W>> {
+        let mut terms: Vec<(Rc<Table<W>>, usize)> = Vec::new();
+        for step in steps {
+            let drawn = self.solve(step.kernel)?;
+            self.meter.spend(terms.len())?;
+            match terms.iter_mut().find(|(term, _)| Rc::ptr_eq(term, &drawn)) {
+                Some((_, count)) => *count += 1,
+                None => terms.push((drawn, 1)),
+            }
+        }
+        let mut sum = Cow::Borrowed(table);
+        for (term, count) in terms {
+            sum = Cow::Owned(sum.plus(&term.repeated(count, self.spare, &mut self.meter)?, &mut self.meter)?);
+        }
+        Ok(sum.into_owned())
     }
 
     /// Runs instructions on each row of a table.
@@ -230,13 +254,6 @@ impl<'a, W: Weight> Solver<'a, W> {
             drawn.weights.reverse();
         }
         let combined = table.plus(&drawn, &mut self.meter)?;
-        if let ([Instruction::Binary { to, op: Binary::Add, guard, .. }], [kept]) =
-            (&step.instructions[..], &step.kept[..])
-            && to == kept
-            && self.plan.ranges[*guard].low == 1
-        {
-            return Ok(combined);
-        }
         self.registers.load(&self.plan.kernels[step.kernel].outputs, &[0]);
         self.compute(&combined, columns, &step.instructions, &step.kept)
     }

@@ -5,6 +5,9 @@ use super::{Ledger, Meter, Table, Weight};
 use crate::Result;
 use crate::program::{Binary, Range};
 
+/// Floats in a row are added about this many times faster than scattered ones.
+const FLOAT_LANES: usize = 4;
+
 /// A table of one column, and what is worth knowing before it is used many times.
 pub struct Column<'a, W> {
     table: &'a Table<W>,
@@ -58,7 +61,8 @@ pub fn overlay<'a, W: Weight + 'a>(
     meter.spend(100 + span * (5 + 15 * words.min(6) + words))?;
     let mut sums = W::Ledger::of(span);
     for Shifted { column: &Column { table, range, unbroken, words }, by, factor } in parts {
-        meter.spend(10 + table.len() * W::work(words, factor.words()))?;
+        let lanes = if unbroken && !W::EXACT { FLOAT_LANES } else { 1 };
+        meter.spend(10 + table.len() * W::work(words, factor.words()) / lanes)?;
         if unbroken {
             sums.add_run((range.low + by - low) as usize, factor, &table.weights);
         } else {
@@ -109,7 +113,7 @@ impl<W: Weight> Table<W> {
         } else if let Some(sum) = W::long_product(long, short, work, meter)? {
             sum
         } else {
-            meter.expect(work / 2.0, 0.0)?;
+            meter.expect(work / FLOAT_LANES as f64, 0.0)?;
             let column = &Column::of(long);
             overlay(
                 short.cells.iter().zip(&short.weights).map(|(&by, factor)| Shifted { column, by, factor }),

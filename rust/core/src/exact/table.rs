@@ -8,8 +8,9 @@ use crate::Result;
 
 /// The work of finding a row in a small table, besides that for each of its cells.
 const LOOKUP_WORK: usize = 14;
-/// A table with more rows than this misses the cache on most lookups.
-const CACHED_ROWS: usize = 30_000;
+/// Each time a table grows by this many rows more lookups miss the cache, until all of them do.
+const CACHED_ROWS: usize = 1 << 15;
+const MISS_WORK: usize = 200;
 
 /// Distinct rows of integers, each with a weight. The weights and `unresolved` add up to `total`.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,11 +74,13 @@ impl<W: Weight> Table<W> {
     }
 
     pub(super) fn sorted(mut self) -> Self {
-        let mut order: Vec<usize> = (0..self.len()).collect();
-        if !order.is_sorted_by_key(|place| self.row(*place)) {
-            order.sort_by_key(|place| self.row(*place));
-            self.cells = order.iter().flat_map(|place| self.row(*place)).copied().collect();
-            self.weights = order.iter().map(|place| std::mem::take(&mut self.weights[*place])).collect();
+        if !(0..self.len()).is_sorted_by_key(|place| self.row(place)) {
+            // With each row's first cell at hand, most comparisons miss no cache.
+            let mut order: Vec<(i64, usize)> =
+                self.cells.iter().copied().step_by(self.width).zip(0..).collect();
+            order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.row(a.1).cmp(self.row(b.1))));
+            self.cells = order.iter().flat_map(|(_, place)| self.row(*place)).copied().collect();
+            self.weights = order.iter().map(|(_, place)| std::mem::take(&mut self.weights[*place])).collect();
         }
         self
     }
@@ -183,7 +186,7 @@ impl<W: Weight> Tally<W> {
             self.sums.resize(place + 1);
         }
         self.sums.add(place, left, right);
-        let lookup = if known > CACHED_ROWS { 5 * LOOKUP_WORK } else { LOOKUP_WORK };
+        let lookup = LOOKUP_WORK + (known / CACHED_ROWS * LOOKUP_WORK).min(MISS_WORK);
         meter.spend(lookup + 2 * row.len() + W::work(left.words(), right.words()))
     }
 

@@ -17,7 +17,7 @@ pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
     fn add(&mut self, other: &Self);
     fn minus(&self, other: &Self) -> Self;
     fn times(&self, other: &Self) -> Self;
-    /// For integers, the divisor must go in evenly.
+    /// Integers round down.
     fn over(&self, divisor: &Self) -> Self;
     fn raised(&self, power: usize) -> Self;
     /// The greatest common divisor. Any float divides any other, so for floats it is `self`.

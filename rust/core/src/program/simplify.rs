@@ -4,8 +4,6 @@
 //! depends on goes. Narration goes too, and throws that cannot fail lose their guards, which leaves them
 //! independent of everything but their own counts and sizes. So the result no longer replays given faces.
 
-use rustc_hash::FxHashSet;
-
 use super::drift::reach;
 use super::{Binary, Builder, Loop, Message, Modifier, NodeId, Op, Program, Range, Value};
 use crate::{Error, Result};
@@ -29,6 +27,11 @@ pub struct Simplify<'a> {
 
 impl Program {
     pub fn simplified(&self, options: Simplify) -> Result<Program> {
+        self.rebuilt(options, |_| false)
+    }
+
+    /// Nodes that `guarded` picks keep their guards.
+    fn rebuilt(&self, options: Simplify, guarded: fn(&Op) -> bool) -> Result<Program> {
         let fits = options.inputs.len() == self.inputs.len()
             && options
                 .inputs
@@ -41,7 +44,7 @@ impl Program {
             .filter(|_| fits)
             .ok_or_else(|| Error::malformed("the inputs or outputs do not fit the program"))?;
 
-        let live = self.live(&outputs);
+        let live = self.live(&outputs, guarded);
         let mut assumed = vec![None; self.nodes.len()];
         let mut pass = 0;
         let folded = loop {
@@ -53,7 +56,7 @@ impl Program {
             pass += 1;
         };
 
-        let live = folded.live(&folded.outputs);
+        let live = folded.live(&folded.outputs, guarded);
         let mut proven: Vec<_> = folded.nodes.iter().map(|node| Some(node.range)).collect();
         let mut rebuild = Rebuild::new(&folded, options, &live, &mut proven, DRIFTING_PASSES);
         rebuild.block(&folded.main)?;
@@ -64,6 +67,14 @@ impl Program {
     pub fn specialised(&self, inputs: &[i64], outputs: &[usize], stop_endless: bool) -> Result<Program> {
         let inputs: Vec<Range> = inputs.iter().map(|input| Range::only(*input)).collect();
         self.simplified(Simplify { inputs: &inputs, outputs, stop_endless })
+    }
+
+    /// [`Self::specialised`], except that dice which can explode for ever are thrown only where they really are.
+    pub fn specialised_with_guarded_explosions(&self, inputs: &[i64], outputs: &[usize]) -> Result<Program> {
+        let inputs: Vec<Range> = inputs.iter().map(|input| Range::only(*input)).collect();
+        self.rebuilt(Simplify { inputs: &inputs, outputs, stop_endless: false }, |op| {
+            endless_explosions(op) > 0
+        })
     }
 
     /// The same program with no die exploding more than `depth` times. Its ranges still hold.
@@ -81,12 +92,21 @@ impl Program {
     }
 
     /// Marks the nodes that these values, or any failure, depend on.
-    fn live(&self, outputs: &[Value]) -> Vec<bool> {
+    fn live(&self, outputs: &[Value], guarded: fn(&Op) -> bool) -> Vec<Need> {
         let mut sources: Vec<Option<[Value; 2]>> = vec![None; self.nodes.len()];
         let mut pending = outputs.to_vec();
+        let mut keeps_guard: Vec<bool> = self
+            .nodes
+            .iter()
+            .map(|node| node.fallible || matches!(node.op, Op::Loop(_)) || guarded(&node.op))
+            .collect();
         for (index, node) in self.nodes.iter().enumerate() {
             if node.fallible {
                 pending.push(Value::Node(NodeId(index as u32)));
+                // A reading takes its guard from its throw.
+                if let Op::Read(throw, _) = node.op {
+                    keeps_guard[throw.index()] = true;
+                }
             }
             if let Op::Loop(looped) = &node.op {
                 for carried in &looped.carried {
@@ -94,15 +114,16 @@ impl Program {
                 }
             }
         }
-        let mut live = vec![false; self.nodes.len()];
+        let mut live = vec![Need::Nothing; self.nodes.len()];
         while let Some(value) = pending.pop() {
-            let Some(id) = value.node().filter(|id| !live[id.index()]) else { continue };
-            live[id.index()] = true;
+            let Some(id) = value.node().filter(|id| live[id.index()] == Need::Nothing) else { continue };
+            let guarded = keeps_guard[id.index()];
+            live[id.index()] = if guarded { Need::GuardedValue } else { Need::Value };
             let node = self.node(id);
             match &node.op {
                 Op::Loop(looped) => pending.extend([node.guard, looped.limit, looped.again]),
                 Op::Carried => pending.extend(sources[id.index()].into_iter().flatten()),
-                op => pending.extend(op.operands().into_iter().chain(node.fallible.then_some(node.guard))),
+                op => pending.extend(op.operands().into_iter().chain(guarded.then_some(node.guard))),
             }
         }
         live
@@ -119,14 +140,27 @@ impl Program {
     }
 }
 
+/// How many modifiers of a throw can set off more dice without end.
+pub fn endless_explosions(op: &Op) -> usize {
+    let Op::Throw(pool) = op else { return 0 };
+    let modifiers = pool.terms.iter().flat_map(|term| &term.modifiers);
+    modifiers.filter(|each| matches!(each, Modifier::Explode { .. }) && each.repeats_on().is_some()).count()
+}
+
+/// What is kept of a node.
+#[derive(Clone, Copy, PartialEq)]
+enum Need {
+    Nothing,
+    Value,
+    GuardedValue,
+}
+
 struct Rebuild<'a> {
     source: &'a Program,
     builder: Builder,
-    live: &'a [bool],
+    live: &'a [Need],
     inputs: Vec<Value>,
     built: Vec<Option<Value>>,
-    /// Throws with a reading that can fail, which takes its guard from the throw.
-    overflowing: FxHashSet<NodeId>,
     /// The range tried for each loop variable. A pass that finds one too narrow widens it for the next.
     assumed: &'a mut [Option<Range>],
     settled: bool,
@@ -139,30 +173,14 @@ impl<'a> Rebuild<'a> {
     fn new(
         source: &'a Program,
         options: Simplify,
-        live: &'a [bool],
+        live: &'a [Need],
         assumed: &'a mut [Option<Range>],
         pass: usize,
     ) -> Self {
         let mut builder = Builder::new(source.limits);
         let inputs = options.inputs.iter().map(|range| builder.input(*range)).collect();
         let (built, stop_endless) = (vec![None; source.nodes.len()], options.stop_endless);
-        let fallible = source.nodes.iter().filter(|node| node.fallible);
-        let overflowing = fallible
-            .filter_map(|node| if let Op::Read(throw, _) = node.op { Some(throw) } else { None })
-            .collect();
-        Self {
-            source,
-            builder,
-            live,
-            inputs,
-            built,
-            overflowing,
-            assumed,
-            settled: true,
-            pass,
-            stop_endless,
-            depth: 0,
-        }
+        Self { source, builder, live, inputs, built, assumed, settled: true, pass, stop_endless, depth: 0 }
     }
 
     fn finish(self, outputs: &[Value]) -> Result<Program> {
@@ -182,7 +200,7 @@ impl<'a> Rebuild<'a> {
     }
 
     fn block(&mut self, block: &[NodeId]) -> Result<()> {
-        for id in block.iter().filter(|id| self.live[id.index()]) {
+        for id in block.iter().filter(|id| self.live[id.index()] != Need::Nothing) {
             self.built[id.index()] = self.node(*id)?;
         }
         Ok(())
@@ -190,7 +208,7 @@ impl<'a> Rebuild<'a> {
 
     fn node(&mut self, id: NodeId) -> Result<Option<Value>> {
         let node = self.source.node(id);
-        let guarded = node.fallible || matches!(node.op, Op::Loop(_)) || self.overflowing.contains(&id);
+        let guarded = self.live[id.index()] == Need::GuardedValue;
         let guard = if guarded { self.value(node.guard) } else { Value::TRUE };
         self.builder.set_guard(guard);
         Ok(match &node.op {
@@ -226,7 +244,9 @@ impl<'a> Rebuild<'a> {
         self.built[looped.round.index()] = Some(round);
         self.depth += 1;
         let mut variables = Vec::new();
-        for carried in looped.carried.iter().filter(|carried| self.live[carried.node.index()]) {
+        for carried in
+            looped.carried.iter().filter(|carried| self.live[carried.node.index()] != Need::Nothing)
+        {
             let (place, initial) = (carried.node.index(), self.value(carried.initial));
             let start = self.builder.range(initial);
             let range = self.assumed[place].map_or(start, |assumed| assumed.union(start));

@@ -52,14 +52,13 @@ impl Components {
     }
 }
 
-/// Marks the trapped states of a graph that has been fully explored. A state from which some chance is cut
-/// off is not trapped, since what was cut might have ended the loop.
+/// Marks the trapped states of a graph that has been fully explored.
 pub fn mark_trapped<W: Weight>(graph: &mut Graph<W>) -> Components {
     let components = Components::of(graph);
     for component in components.iter() {
         component.iter().for_each(|state| graph.states[*state as usize].trapped = true);
         let escapes = component.iter().any(|state| {
-            graph.moves(*state as usize).is_none_or(|moves| !moves.unresolved.is_zero())
+            graph.moves(*state as usize).is_none()
                 || graph.targets(*state as usize).iter().any(|target| !graph.states[*target as usize].trapped)
         });
         component.iter().for_each(|state| graph.states[*state as usize].trapped = !escapes);

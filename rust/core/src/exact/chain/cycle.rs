@@ -4,15 +4,14 @@ use dashu_int::UBig;
 
 use super::lifting;
 use crate::Result;
-use crate::exact::{Meter, Table, Weight};
+use crate::exact::{Ledger, Meter, Table, Weight};
 
 /// Up to these many states, elimination is the quickest way.
 const FEW_EXACT_STATES: usize = 12;
 const FEW_FLOAT_STATES: usize = 40;
 /// Past this many, a full matrix takes too much memory.
 const MOST_ELIMINATED: usize = 4_000;
-/// Weight this small, beside all that came in, is lost in rounding.
-const NEGLIGIBLE: f64 = 1e-20;
+const MOST_SWEEPS: usize = 2_000;
 
 #[derive(Default)]
 pub struct Cycle<W> {
@@ -27,7 +26,7 @@ pub struct Cycle<W> {
 }
 
 pub trait Circulate: Sized {
-    /// Solves the cycle. Returns what the common denominator must be multiplied by.
+    /// Solves the cycle in full. Returns what the common denominator must be multiplied by.
     fn circulate(cycle: &mut Cycle<Self>, meter: &mut Meter) -> Result<Self>;
 }
 
@@ -61,6 +60,52 @@ impl<W: Weight> Cycle<W> {
         let mut outflows = self.leaving.clone();
         self.moves.iter().for_each(|(from, _, weight)| outflows[*from].add(weight));
         outflows
+    }
+
+    /// Solves the cycle for all but a `negligible` share of what came in, rounding integers down.
+    /// Most loops soon end, so passing the weight round until that little is left beats elimination.
+    pub fn approach(&mut self, negligible: f64, meter: &mut Meter) -> Result<()> {
+        let (size, one) = (self.weights.len(), W::one());
+        let mut shares = Vec::new();
+        if size > if W::EXACT { FEW_EXACT_STATES } else { FEW_FLOAT_STATES } {
+            let sum = |weights: &[W]| {
+                weights.iter().fold(W::default(), |mut sum, weight| {
+                    sum.add(weight);
+                    sum
+                })
+            };
+            let (outflows, entered) = (self.outflows(), sum(&self.weights));
+            let each = 1 + W::work(entered.words(), sum(&outflows).words());
+            let work = each * (self.moves.len() + 10 * size);
+            let patience = match size {
+                ..=MOST_ELIMINATED if W::EXACT => MOST_SWEEPS,
+                ..=MOST_ELIMINATED => (size.pow(3) / 8 / work).min(MOST_SWEEPS),
+                _ => usize::MAX,
+            };
+            let mut waiting = W::Ledger::of(size);
+            shares.resize(size, W::default());
+            for _ in 0..patience {
+                meter.spend(work)?;
+                self.weights.iter().enumerate().for_each(|(state, weight)| waiting.add(state, weight, &one));
+                for moves in self.moves.chunk_by(|a, b| a.0 == b.0) {
+                    let state = moves[0].0;
+                    let share = waiting.take(state).over(&outflows[state]);
+                    waiting.add_all(&share, moves.iter().map(|(_, target, weight)| (*target, weight)));
+                    shares[state].add(&share);
+                }
+                self.weights = (0..size).map(|state| waiting.take(state)).collect();
+                if entered.is_zero() || sum(&self.weights).ratio(&entered) <= negligible {
+                    self.weights = shares;
+                    return Ok(());
+                }
+            }
+        }
+        let denominator = W::circulate(self, meter)?;
+        if denominator != one {
+            self.weights.iter_mut().for_each(|weight| *weight = weight.over(&denominator));
+        }
+        self.weights.iter_mut().zip(&shares).for_each(|(weight, share)| weight.add(share));
+        Ok(())
     }
 
     /// Removes one state at a time, sending what came to it straight on (Grassmann, Taksar and Heyman).
@@ -136,30 +181,6 @@ impl Circulate for UBig {
 
 impl Circulate for f64 {
     fn circulate(cycle: &mut Cycle<Self>, meter: &mut Meter) -> Result<Self> {
-        let size = cycle.weights.len();
-        if size <= FEW_FLOAT_STATES {
-            return cycle.eliminate(meter);
-        }
-        // Most loops soon end, so passing the weight round until none is left beats elimination.
-        let (outflows, sweep_work) = (cycle.outflows(), 2 * cycle.moves.len() + 8 * size);
-        let patience =
-            if size > MOST_ELIMINATED { usize::MAX } else { (size.pow(3) / 8 / sweep_work).min(2_000) };
-        let (entered, mut shares) = (cycle.weights.iter().sum::<f64>(), vec![0.0; size]);
-        for _ in 0..patience {
-            meter.spend(sweep_work)?;
-            for moves in cycle.moves.chunk_by(|a, b| a.0 == b.0) {
-                let state = moves[0].0;
-                let share = std::mem::take(&mut cycle.weights[state]) / outflows[state];
-                shares[state] += share;
-                moves.iter().for_each(|(_, target, weight)| cycle.weights[*target] += share * weight);
-            }
-            if cycle.weights.iter().sum::<f64>() <= entered * NEGLIGIBLE {
-                cycle.weights = shares;
-                return Ok(1.0);
-            }
-        }
-        cycle.eliminate(meter)?;
-        cycle.weights.iter_mut().zip(shares).for_each(|(weight, share)| *weight += share);
-        Ok(1.0)
+        cycle.eliminate(meter)
     }
 }

@@ -15,6 +15,8 @@ const WIDEST_BOUNDED: u64 = 10_000;
 const MOST_DOUBTFUL_STATES: usize = 30_000;
 const MOST_DOUBTFUL_MOVES: usize = 1_000_000;
 
+/// More roundings than any budget allows.
+const ROUNDINGS: f64 = 1e12;
 /// How many states a loop is taken to have, before any is known.
 const USUAL_STATES: usize = 500;
 
@@ -26,7 +28,7 @@ pub struct State {
     /// The place of that stage's table, once the state has been expanded.
     table: Option<u32>,
     targets: std::ops::Range<usize>,
-    /// Whether the loop is known never to end from here.
+    /// Whether no way is known for the loop to end from here.
     pub trapped: bool,
 }
 
@@ -104,6 +106,15 @@ impl<'a, W: Weight> Graph<'a, W> {
     #[inline]
     pub fn targets(&self, state: usize) -> &[u32] {
         &self.targets[self.states[state].targets.clone()]
+    }
+
+    /// Once explosions have been cut off, every weight is only a lower bound, and ever longer integers would buy
+    /// nothing. This gives a fixed denominator, so fine that rounding down to it adds little to what is unresolved.
+    pub fn fixed_denominator(&self, spare: f64) -> Option<W> {
+        let cut = W::EXACT && self.tables.iter().any(|table| !table.unresolved.is_zero());
+        let bits = |table: &Rc<Table<W>>| table.total.words() * 64;
+        let bits = self.tables.iter().map(bits).max().filter(|_| cut)? + (ROUNDINGS / spare).log2() as usize;
+        Some(W::whole(2).raised(bits))
     }
 
     /// Takes the moves from each trapped state that starts a round.
@@ -233,7 +244,7 @@ impl<'a, W: Weight> Graph<'a, W> {
     }
 
     /// The loop's outputs, from the weights of its ends. Those at the start of a round have one round to go.
-    /// Each comes with the number of its final round.
+    /// Each comes with the number of its final round. For integers, all else is unresolved.
     pub fn outcomes(
         &self,
         solver: &mut Solver<W>,
@@ -242,6 +253,9 @@ impl<'a, W: Weight> Graph<'a, W> {
         total: W,
     ) -> Result<Table<W>> {
         let (looped, one) = (self.looped, W::one());
+        if W::EXACT {
+            unresolved = ends.iter().fold(total.clone(), |rest, (.., weight)| rest.minus(weight));
+        }
         let (width, mut final_round) = (looped.lasts.len() + usize::from(looped.counted), 0);
         let (mut ended, mut unfinished) = (Tally::new(width), Tally::new(looped.variables.len()));
         for (state, round, weight) in &ends {

@@ -32,7 +32,8 @@ pub fn solve<W: Weight>(solver: &mut Solver<W>, looped: &Loop) -> Result<Table<W
         if complete {
             components::mark_trapped(&mut graph);
         }
-        rounds::outcomes(&mut graph, solver, limit)?
+        let fixed = graph.fixed_denominator(solver.spare);
+        rounds::outcomes(&mut graph, solver, limit, fixed)?
     };
     solver.meter.release(graph.bytes);
     Ok(table)

@@ -15,6 +15,8 @@ struct Flow<W: Weight> {
     lists: Vec<Vec<usize>>,
     unresolved: W,
     total: W,
+    /// Whether the total stays as it is, and weights round down.
+    fixed: bool,
 }
 
 /// Weight that stopped in one round, over the denominator of that time.
@@ -28,6 +30,7 @@ pub fn outcomes<W: Weight>(
     graph: &mut Graph<W>,
     solver: &mut Solver<W>,
     limit: Option<i64>,
+    fixed: Option<W>,
 ) -> Result<Table<W>> {
     let (one, ended) = (W::one(), graph.ended());
     let mut flow = Flow {
@@ -35,10 +38,11 @@ pub fn outcomes<W: Weight>(
         listed: vec![false; graph.states.len()],
         lists: vec![Vec::new(); ended + 1],
         unresolved: W::default(),
-        total: one.clone(),
+        fixed: fixed.is_some(),
+        total: fixed.unwrap_or_else(W::one),
     };
     flow.list(graph, 0);
-    flow.weights.add(0, &one, &one);
+    flow.weights.add(0, &flow.total, &one);
     let (mut rounds, mut stopped): (Vec<Stopped<W>>, usize) = (Vec::new(), 0);
     for round in 1.. {
         let mut starts = flow.take(0);
@@ -116,7 +120,9 @@ impl<W: Weight> Flow<W> {
         let mut scale = W::one();
         for (state, _) in &states {
             graph.expand(solver, *state)?;
-            scale = graph.moves(*state).iter().fold(scale, |scale, moves| scale.multiple(&moves.total));
+            if let Some(moves) = graph.moves(*state).filter(|_| !self.fixed) {
+                scale = scale.multiple(&moves.total);
+            }
         }
         self.weights.resize(graph.states.len());
         self.listed.resize(graph.states.len(), false);
@@ -131,8 +137,13 @@ impl<W: Weight> Flow<W> {
         }
         for (state, weight) in states {
             let Some(moves) = graph.moves(state) else { continue };
-            solver.meter.spend(if W::EXACT { 150 } else { 20 } + (moves.len() + 2) * (each + 1))?;
-            let share = if moves.total == scale { weight } else { weight.times(&scale.over(&moves.total)) };
+            let share = match &moves.total {
+                total if *total == scale => weight,
+                total if self.fixed => weight.over(total),
+                total => weight.times(&scale.over(total)),
+            };
+            let each = 1 + W::work(share.words(), moves.total.words());
+            solver.meter.spend(if W::EXACT { 150 } else { 20 } + (moves.len() + 2) * each)?;
             let targets = graph.targets(state).iter().map(|target| *target as usize);
             targets.clone().for_each(|target| self.list(graph, target));
             self.weights.add_all(&share, targets.zip(&moves.weights));
