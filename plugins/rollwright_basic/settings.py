@@ -23,7 +23,7 @@ HOUSE_FORMULAS = {
 }
 # fmt: on
 
-Formulas = Annotated[Mapping[str, rw.DiceText], rw.keyed_by(tuple(HOUSE_FORMULAS), "house formula")]
+Formulas = Annotated[Mapping[str, rw.FormulaText], rw.keyed_by(tuple(HOUSE_FORMULAS), "house formula")]
 
 
 class Settings(rw.Settings):

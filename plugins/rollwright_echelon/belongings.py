@@ -7,14 +7,14 @@ from pydantic import Field
 import rollwright as rw
 from rollwright_echelon.tables import EQUIPMENT_KINDS, SKILLS, STATS
 
-STAT_SPELLINGS = {spelling: stat for stat in STATS for spelling in (stat, stat[:3])}
+ABBREVIATIONS = {stat[:3]: stat for stat in STATS}
 
 
 class CharacterClass(rw.Record):
     """The stats and skills that a character may train during creation."""
 
     name: str = ""
-    stats: tuple[Annotated[str, rw.one_of(STAT_SPELLINGS, "stat")], ...] = ()
+    stats: tuple[Annotated[str, rw.one_of(STATS, "stat", aliases=ABBREVIATIONS)], ...] = ()
     skills: tuple[Annotated[str, rw.one_of(SKILLS, "skill")], ...] = ()
 
 

@@ -25,7 +25,7 @@ class Fields(rw.Character):
     intelligence: int = rw.stat(1, default=10, abbreviation="INT")
     power: int = rw.stat(1, default=10, abbreviation="POW")
     dexterity: int = rw.stat(1, default=10, abbreviation="DEX")
-    charisma: int = rw.stat(1, default=10, abbreviation="CHA")
+    charisma: int = rw.stat(1, default=10, abbreviation=("CHA", "APP"))
 
     hp: int = rw.pool(maximum="max_hp")
     magic_points: int = rw.pool(maximum="max_magic_points", refills="rest")

@@ -11,6 +11,7 @@ from ._characters.explain import AppliedModifier as AppliedModifier, Explanation
 from ._characters.fields import (
     Amount as Amount,
     DiceText as DiceText,
+    FormulaText as FormulaText,
     choice as choice,
     keyed_by as keyed_by,
     one_of as one_of,
@@ -90,6 +91,7 @@ from ._rules.logic import (
 from ._rules.roller import Dice as Dice, Roller as Roller, allowed as allowed, die as die, formula as formula
 from ._rules.tables import Table as Table
 from ._studies import (
+    Build as Build,
     Optimum as Optimum,
     Population as Population,
     Sweep as Sweep,

@@ -193,7 +193,7 @@ def test_a_rule_is_traced_once_per_shape():
 
 def test_more_shapes_than_the_cache_holds_stay_apart():
     rule = rw.scenario(lambda roll, text: {"value": int(text)})
-    assert all(rw.roll(rule(str(number % 700)))["value"] == number % 700 for number in range(1400))
+    assert all(rw.roll(rule(str(number % 2100)))["value"] == number % 2100 for number in range(2400))
 
 
 def test_lists_mappings_and_statuses_are_written_back():

@@ -167,7 +167,7 @@ class _Checker:
         calls = list(calls_of(action, *pair))
         if not calls and action.name not in vars(Character):
             self._report.notes.append(
-                f"found no arguments that {action.name} takes; annotate them, or add an example"
+                f"found no arguments that {action.name} takes, so only worked examples can try it"
             )
         for arguments in calls:
             with self._watching(f"trying {action(pair[0], **arguments)}", action.function):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeAlias, TypeVar, cast, overload
 
@@ -34,6 +34,7 @@ class Rule:
     """A function whose first argument, after any `self`, is `roll`."""
 
     def __init__(self, function: Callable[..., Any], *, has_actor: bool) -> None:
+        self._borrows = True
         update_wrapper(cast(Any, self), function)
         self.function, self.name = function, function.__name__
         self.signature = Signature(function, has_actor=has_actor)
@@ -48,11 +49,20 @@ class Rule:
         for given in (*args, *keywords.values()):
             for each in given if isinstance(given, list | tuple) else (given,):
                 if isinstance(each, Columnar):
-                    return each.bind_rows(self, args, keywords)
+                    return each.bind_rows(self._for_columns, args, keywords)
         return Bound(self, args, keywords, *self.compiled(call))
 
+    @cached_property
+    def _for_columns(self) -> Rule:
+        """The same rule with every value worked out from fields, which columns can stand in for."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _borrows=False, _shapes=_core.Shapes())
+        return twin
+
     def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
-        return self._shapes.find(call) or compile_call(self._shapes, self.signature, self.run, call)
+        return self._shapes.find(call) or compile_call(
+            self._shapes, self.signature, self.run, call, borrows=self._borrows
+        )
 
     def run(self, trace: Trace, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         """Adds the rule's steps to a trace."""
@@ -61,7 +71,7 @@ class Rule:
             raise rule_error(
                 f"{self.name} was called on a character from outside the rule; pass it as an argument"
             )
-        self.signature.require_bounds(self.signature.bind(rest, keywords))
+        call = self.signature.validated(rest, keywords)
         roll = Roller(trace, actor[0].value_of if actor else None)
         trace.calls += 1
         try:
@@ -69,7 +79,7 @@ class Rule:
                 raise rule_error(
                     f"rules call one another more than {_DEEPEST_CALL} deep; to repeat, use `rw.repeat`"
                 )
-            return self.function(*actor, roll, *rest, **keywords)
+            return self.function(*actor, roll, *call.args, **call.kwargs)
         finally:
             trace.calls -= 1
 

@@ -181,8 +181,8 @@ class Character(Record):
         return getattr(self, resolve_name(name, self.__rulebook__.value_spellings, "value"))
 
     def number(self, name: str) -> int:
-        """A stat or derived value, by any spelling or abbreviation."""
-        return cast(int, getattr(self, resolve_name(name, self.__rulebook__.modifiable_spellings, "stat")))
+        """`value_of` for a number, and typed as one: a stat, derived value, pool or whole-number field."""
+        return cast(int, getattr(self, resolve_name(name, self.__rulebook__.number_spellings, "stat")))
 
     def base(self, name: str) -> int:
         """A stat as it is stored, without its modifiers."""
@@ -271,10 +271,7 @@ class Character(Record):
                 rounds + seconds // self.seconds_per_round,
                 seconds + rounds * self.seconds_per_round,
             )
-        state = cast(CharacterState, state_of(self))
-        with state.changing():
-            for effect in state.every_effect():
-                effect.elapse(rounds, seconds)
+        cast(CharacterState, state_of(self)).elapse(rounds, seconds)
 
     @action
     def trigger(self, roll: Roller, event: str) -> None:

@@ -42,12 +42,12 @@ def roles_in(signature: Signature, args: tuple[Any, ...], keywords: Mapping[str,
 
 
 def compile_call(
-    shapes: _core.Shapes[Compiled], signature: Signature, run: Runner, call: Call
+    shapes: _core.Shapes[Compiled], signature: Signature, run: Runner, call: Call, *, borrows: bool
 ) -> tuple[Compiled, list[int]]:
     signature.check_types(signature.bind(call[0][signature.has_actor :], call[1]))
     varying: set[object] = set()
     while True:
-        arguments = Arguments(call, open_model)
+        arguments = Arguments(call, open_model, borrows=borrows)
         arguments.trace.varying = set(varying)
         try:
             compiled = _trace(arguments, signature, run, call)
@@ -66,12 +66,12 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
     with trace.running():
         listed, named = [reads.item(reads.root, place, ()) for place in range(3)][:2]
         paths = _positional_paths(signature, len(args))
-        positional = [
-            _drafted(arguments, reads.item(listed, place, path)) for place, path in enumerate(paths)
-        ]
-        by_keyword = {
-            name: _drafted(arguments, reads.item(named, name, (name,))) for name in reads.keys(named)
-        }
+
+        def drafted(parent: Read, key: int | str, path: Path) -> Any:
+            return _drafted(arguments, reads.item(parent, key, path, constant=path[0] in signature.literals))
+
+        positional = [drafted(listed, place, path) for place, path in enumerate(paths)]
+        by_keyword = {name: drafted(named, name, (name,)) for name in reads.keys(named)}
         roles = roles_in(signature, tuple(positional), by_keyword)
 
         returned = run(trace, positional, by_keyword)
@@ -79,6 +79,8 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
             raise RuleError(f'a rule returns its outputs by name, such as {{"hit": hit}}, not {returned!r}')
         outputs = {name: layout.add(value) for name, value in (returned or {}).items()}
         declared = tuple(outputs)
+        for step in arguments.at_end:
+            step()
         writes = {
             path: layout.add(cell.get()) for path, cell in list(arguments.cells.items()) if cell.written
         }
@@ -86,7 +88,7 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
             path_name(path): output for path, output in writes.items() if path[-1] is not PRESENT
         } | outputs
         for name in including.splitlines():
-            outputs[name] = layout.add(_state_named(name, roles, list(outputs)))
+            outputs[name] = layout.add(state_named(name, roles, list(outputs)))
     return Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
 
 
@@ -110,7 +112,7 @@ def _drafted(arguments: Arguments, read: Read) -> Any:
     return drafted
 
 
-def _state_named(name: str, roles: Mapping[str, Any], outputs: list[str]) -> object:
+def state_named(name: str, roles: Mapping[str, Any], outputs: list[str]) -> object:
     """Follows a name such as `"target.dying"` or `"helpers.0.hp"` through the drafts."""
     role, *steps = name.split(".")
     found: Any = roles.get(role)

@@ -9,6 +9,7 @@ from typing import Any, NoReturn, TypeAlias
 from rollwright._errors import UnknownNameError
 from rollwright._names import unknown_name
 from rollwright._rules.cells import ANY_INTEGER, Cell
+from rollwright._rules.flow import require, when
 from rollwright._rules.logic import choose
 from rollwright._rules.reads import Path, Read, Reads, path_name
 from rollwright._rules.trace import Trace, rule_error
@@ -20,7 +21,10 @@ Opener: TypeAlias = "Callable[[Arguments, Read], Holder]"
 class Arguments:
     """One trace's view of a call. `cells` holds all the state that the rule has touched, by path."""
 
-    def __init__(self, call: tuple[object, ...], open_model: Opener) -> None:
+    def __init__(self, call: tuple[object, ...], open_model: Opener, *, borrows: bool = False) -> None:
+        self.borrows = borrows
+        """Whether values may be taken from characters' sheets, which holds only for their own fields."""
+        self.at_end: list[Callable[[], None]] = []
         self.trace = Trace()
         self.reads = Reads(self.trace, call)
         self.cells: dict[Path, Cell] = {}
@@ -40,6 +44,11 @@ class Arguments:
         if read.found == "model":
             return self._open_model(self, read).draft
         return exact(read.content) if isinstance(read.content, float) else read.content
+
+    def written_under(self, root: Path, *, nested: bool = False) -> set[str]:
+        """The fields of the model at `root` that have been written to, or only those written inside."""
+        paths = (path for path, cell in self.cells.items() if cell.written and len(path) > len(root) + nested)
+        return {path[len(root)] for path in paths if path[: len(root)] == root}
 
     def cell(self, path: Path, cell: Cell) -> Cell:
         self.cells[path], cell.path = cell, path
@@ -158,11 +167,26 @@ class SequenceDraft(Sequence[Any]):
         return len(self._holder.read.content)
 
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, Number):
+            picked = self._picked_by(index)
+            value = self[0]
+            for place in range(1, len(self)):
+                value = choose(picked[place], self[place], value)
+            return value
         place = range(len(self))[index]
         return [self[each] for each in place] if isinstance(place, range) else self._holder.get(place)
 
-    def __setitem__(self, index: int, value: object) -> None:
-        self._holder.set(range(len(self))[index], value)
+    def __setitem__(self, index: int | Number, value: object) -> None:
+        if not isinstance(index, Number):
+            return self._holder.set(range(len(self))[index], value)
+        for place, picked in enumerate(self._picked_by(index)):
+            with when(picked):
+                self._holder.set(place, value)
+
+    def _picked_by(self, index: Number) -> list[bool]:
+        name, size = path_name(self._holder.read.path), len(self)
+        require((index >= -size) & (index < size), f"{name} has no entry {index}")
+        return [index % size == place for place in range(size)]
 
     def __getattr__(self, name: str) -> NoReturn:
         if hasattr(list, name) and not name.startswith("_"):

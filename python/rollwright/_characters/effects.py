@@ -10,13 +10,12 @@ from rollwright._characters.drafts import Arguments
 from rollwright._characters.members import DeclaredEffect, EffectSlot
 from rollwright._characters.modifiers import Modifier
 from rollwright._rules import logic
-from rollwright._rules.cells import ANY_INTEGER, Cell
+from rollwright._rules.cells import NEVER_NEGATIVE, Cell
 from rollwright._rules.flow import require, when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.reads import Path, Read
 
 _NUMBERS = ("points", "rounds", "seconds")
-_NEVER_NEGATIVE = (0, ANY_INTEGER[1])
 
 
 class DraftEffect(EffectSlot):
@@ -32,10 +31,10 @@ class DraftEffect(EffectSlot):
         self._draft: Any = arguments.entry(stored) if stored else None
         self._cells: dict[str, Cell] = {}
         for field in (*_NUMBERS, "outlasts_events"):
-            read = stored and arguments.reads.item(stored, field, (*path, field), bounds=_NEVER_NEGATIVE)
+            read = stored and arguments.reads.item(stored, field, (*path, field), bounds=NEVER_NEGATIVE)
             initial = read.terms[0] if read and read.terms else 0
             cell = Cell(
-                arguments.trace, "integer" if field in _NUMBERS else "flag", initial, bounds=_NEVER_NEGATIVE
+                arguments.trace, "integer" if field in _NUMBERS else "flag", initial, bounds=NEVER_NEGATIVE
             )
             self._cells[field] = arguments.cell((*path, field), cell)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias, cast
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from rollwright._errors import CharacterError
 from rollwright._names import fold_name, resolve_name
@@ -27,6 +27,16 @@ def _readable_dice(text: object) -> object:
 
 DiceText: TypeAlias = Annotated[str, BeforeValidator(_readable_dice)]
 """A field that holds notation, such as a weapon's damage. It is checked when the character is made."""
+
+
+def dice_free(text: str) -> str:
+    if parse(text).throws_dice:
+        raise CharacterError(f"a formula cannot throw dice, as {text!r} does")
+    return text
+
+
+FormulaText: TypeAlias = Annotated[DiceText, AfterValidator(dice_free)]
+"""A field or setting that holds dice-free notation, for `rw.formula`."""
 
 
 class Member:
@@ -49,8 +59,12 @@ class Stat(DeclaredField):
     low: int | None
     high: int | None
     default: int
-    abbreviation: str | None
+    abbreviations: tuple[str, ...]
     doc: str | None
+
+    @property
+    def abbreviation(self) -> str | None:
+        return next(iter(self.abbreviations), None)
 
     def definition(self) -> tuple[Any, Any]:
         return int, Field(self.default, ge=self.low, le=self.high, description=self.doc)
@@ -93,7 +107,7 @@ def stat(
     high: int | None = None,
     *,
     default: int | None = None,
-    abbreviation: str | None = None,
+    abbreviation: str | Iterable[str] = (),
     doc: str | None = None,
 ) -> int:
     """A stored number that modifiers can change. `low` and `high` bound what is stored, always."""
@@ -101,7 +115,7 @@ def stat(
         default = 0 if low is None else low
     if (low is not None and default < low) or (high is not None and default > high):
         raise rule_error(f"the default {default} is outside the stat's range")
-    return cast(int, Stat(low, high, default, abbreviation, doc))
+    return cast(int, Stat(low, high, default, as_names(abbreviation), doc))
 
 
 def pool(
@@ -136,18 +150,18 @@ def status(first: str, *others: str, doc: str | None = None) -> str:
     return cast(str, Choice((first, *others), first, True, doc))
 
 
-def one_of(names: Iterable[str] | Mapping[str, str], what: str) -> BeforeValidator:
-    """For `Annotated[str, ...]`: matches one of `names` as people type it. A mapping adds spellings."""
-    spellings = _spellings(names)
+def one_of(names: Iterable[str], what: str, *, aliases: Mapping[str, str] | None = None) -> BeforeValidator:
+    """For `Annotated[str, ...]`: one of `names`, as people type it. `aliases` adds other spellings."""
+    spellings = {name: name for name in names} | dict(aliases or {})
     return BeforeValidator(lambda text: resolve_name(text, spellings, what))
 
 
-def keyed_by(names: Iterable[str] | Mapping[str, str] | None, what: str) -> BeforeValidator:
+def keyed_by(names: Iterable[str] | None, what: str) -> BeforeValidator:
     """For `Annotated[Mapping[str, ...], ...]`: like `one_of` for its keys, none of which may come twice.
 
     With None for `names`, any key will do.
     """
-    spellings = None if names is None else _spellings(names)
+    spellings = None if names is None else {name: name for name in names}
 
     def respelt(given: object) -> object:
         if not isinstance(given, Mapping):
@@ -162,10 +176,6 @@ def keyed_by(names: Iterable[str] | Mapping[str, str] | None, what: str) -> Befo
         return dict(entries.values())
 
     return BeforeValidator(respelt)
-
-
-def _spellings(names: Iterable[str] | Mapping[str, str]) -> dict[str, str]:
-    return dict(names) if isinstance(names, Mapping) else {name: name for name in names}
 
 
 def as_names(names: str | Iterable[str]) -> tuple[str, ...]:

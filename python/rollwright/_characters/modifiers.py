@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from rollwright._characters.fields import as_names
+from rollwright._characters.fields import as_names, dice_free
 from rollwright._characters.record import Record
 from rollwright._errors import CharacterError
 from rollwright._names import fold_name
@@ -39,9 +39,7 @@ class Modifier(Record):
     @model_validator(mode="after")
     def _check_formula(self) -> Self:
         if isinstance(self.amount, str):
-            notation = parse(self.amount)
-            if notation.throws_dice:
-                raise CharacterError(f"a modifier cannot throw dice, as {self.amount!r} does")
+            notation = parse(dice_free(self.amount))
             if fold_name(self.target) in map(fold_name, notation.variables) and self.target != "points":
                 raise CharacterError(f"values depend on themselves in a cycle: {self.target} → {self.target}")
         return self

@@ -37,9 +37,11 @@ class Rulebook:
         }
         self.item_fields = [name for name, field in self.fields.items() if _holds_items(field.annotation)]
 
-        abbreviations = {stat.abbreviation: name for name, stat in self.stats.items() if stat.abbreviation}
+        abbreviations = {short: name for name, stat in self.stats.items() for short in stat.abbreviations}
         self.field_spellings = {name: name for name in self.fields} | abbreviations
         self.modifiable_spellings = {name: name for name in [*self.stats, *self.derived]} | abbreviations
+        whole_fields = {name: name for name, field in self.fields.items() if field.annotation is int}
+        self.number_spellings = self.modifiable_spellings | whole_fields
         self.value_spellings = self.field_spellings | self.modifiable_spellings
 
         pool_events = [event for pool in self.pools.values() for event in pool.refills + pool.empties]

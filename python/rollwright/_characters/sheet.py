@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rollwright import _core
 from rollwright._characters.drafts import Arguments
+from rollwright._characters.provenance import PROVENANCE, Provenance, provenance_of
 from rollwright._characters.state import CharacterState, open_model
 from rollwright._plan import Output
 from rollwright._rules.outputs import Layout
@@ -24,6 +25,7 @@ class SheetProgram(NamedTuple):
     integers: dict[str, int]
     """The values that are plain integers, each as 0. They are the program's first outputs, in this order."""
     others: list[tuple[str, Output]]
+    provenance: Provenance
 
     def problems_in(self, trial: Sequence[int]) -> list[str]:
         return [str(problem.read(trial)) for problem in self.problems if trial[problem.slots[0]]]
@@ -49,9 +51,10 @@ def work_out_sheet(character: Any) -> tuple[dict[str, object], list[str]]:
     while not (found := _core.work_out_sheet(shapes, character)):
         sheet_program(character)
     traced, sheet, rest = found
+    sheet[PROVENANCE] = traced.provenance
     if not rest:
         return sheet, []
-    trial = (0,) * len(sheet) + rest
+    trial = (0,) * len(traced.integers) + rest
     for name, output in traced.others:
         sheet[name] = output.read(trial)
     return sheet, traced.problems_in(trial)
@@ -83,6 +86,9 @@ def _trace(
             if is_whole(value) and not isinstance(value, Flag | bool)
         }
         outputs = {name: layout.add(worked[name]) for name in integers | worked}
+        provenance = provenance_of(
+            {name: state.origin(name) for name in worked if name not in state.book.pools}
+        )
         with trace.collecting() as found:
             for check in state.book.checks.values():
                 if check.in_play == in_play:
@@ -91,5 +97,5 @@ def _trace(
         problems = [layout.add_problem(problem) for problem in found]
     values = {name: outputs[name] for name in worked}
     others = [(name, output) for name, output in values.items() if name not in integers]
-    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, integers, others)
+    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, integers, others, provenance)
     return traced, reads.remember(shapes, traced)

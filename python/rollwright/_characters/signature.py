@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import inspect
 import operator
-from collections.abc import Callable, Mapping
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
+from rollwright._characters.record import problems_in, types_in
 from rollwright._errors import UsageError
 from rollwright._names import unknown_name
 from rollwright._rules.flow import require
@@ -97,7 +99,40 @@ class Signature:
             if getattr(constraint, bound, None) is not None
         ]
 
-    def require_bounds(self, arguments: Mapping[str, Any]) -> None:
+    @cached_property
+    def literals(self) -> set[str]:
+        """Parameters limited to a few values. They are shape, so a rule gets them as plain values."""
+        return {name for name, hint in self._plain_hints.items() if get_origin(hint) is Literal}
+
+    @cached_property
+    def _text_validators(self) -> dict[str, TypeAdapter[Any]]:
+        """For the parameters whose annotations say more about a text than its type, as `rw.one_of` does."""
+        hints = self.hints(include_extras=True).items()
+        return {
+            name: TypeAdapter(hint)
+            for name, hint in hints
+            if name in self.parameters
+            and {Annotated, str} <= {part for part in types_in(hint) if part is Annotated or part is str}
+        }
+
+    def validated(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> inspect.BoundArguments:
+        """A call inside a trace, with its texts as their validators give them and its bounds required."""
+        call = inspect.BoundArguments(self._inspected, OrderedDict(self.bind(args, keywords)))
+        self._require_bounds(call.arguments)
+        for name, validator in self._text_validators.items():
+            given = call.arguments.get(name)
+            if isinstance(given, Sequence) and all(isinstance(each, str) for each in given):
+                try:
+                    call.arguments[name] = validator.validate_python(
+                        given if isinstance(given, str) else [*given]
+                    )
+                except ValidationError as error:
+                    cause = error.errors()[0].get("ctx", {}).get("error")
+                    problem = f"{self._function.__name__}: {name}: {problems_in(error)[0]}"
+                    raise (cause if isinstance(cause, UsageError) else UsageError(problem)) from None
+        return call
+
+    def _require_bounds(self, arguments: Mapping[str, Any]) -> None:
         """Numbers are inputs, so bounds such as `rw.Amount`'s become refusals in the program."""
         for name, bound, limit in self._bounds:
             if name in arguments:

@@ -145,7 +145,13 @@ class ChosenCharacter(ChosenModel, CharacterState):
     def trigger(self, event: str) -> None:
         self.choice.apply(self.members, methodcaller("trigger", event))
 
-    def changing(self) -> AbstractContextManager[None]:  # type: ignore[override]
+    def elapse(self, rounds: int, seconds: int) -> None:
+        self.choice.apply(self.members, methodcaller("elapse", rounds, seconds))
+
+    def without_effects(self, name: str) -> Any:
+        return self.choice.merge([member.without_effects(name) for member in self.members])
+
+    def changing(self, field: str) -> AbstractContextManager[None]:  # type: ignore[override]
         """Each member looks after its own pools as it is written."""
         return nullcontext()
 

@@ -9,7 +9,7 @@ from inspect import Parameter, Signature
 from typing import Any, TypeAlias
 
 from rollwright._characters.actions import Bound, Outputs, Rule
-from rollwright._characters.compile import _state_named
+from rollwright._characters.compile import state_named
 from rollwright._errors import UsageError
 from rollwright._fights.casting import Casting, Parts, recast
 from rollwright._fights.rounds import rounds_up_to
@@ -127,7 +127,7 @@ class _Result(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name in self._outputs:
             return self._outputs[name]
-        return _state_named(name, self._roles, list(self._outputs))
+        return state_named(name, self._roles, list(self._outputs))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._outputs)

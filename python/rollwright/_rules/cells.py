@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Kind: TypeAlias = Literal["integer", "flag", "named"]
 ANY_INTEGER = (-(2**63), 2**63 - 1)
+NEVER_NEGATIVE = (0, ANY_INTEGER[1])
 
 
 class Cell:

@@ -53,12 +53,13 @@ class Reads:
         path: Path,
         *,
         optional: bool = False,
+        constant: bool = False,
         bounds: tuple[int, int] = ANY_INTEGER,
     ) -> Read:
-        """An `optional` integer has one shape whether it is there or not."""
+        """An `optional` integer has one shape whether it is there or not. A `constant` one is shape."""
         holder = vars(parent.content) if parent.found == "model" else parent.content
         content: Any = holder.get(key, _MISSING) if isinstance(holder, dict) else holder[key]
-        found, detail = _sort(content, path)
+        found, detail = ("constant", content) if constant else _sort(content, path)
         terms: tuple[Operand, ...] = ()
         if optional and found in ("integer", "missing"):
             present = self._input((*path, "present"), found == "integer", 0, 1)
@@ -75,6 +76,12 @@ class Reads:
             terms = numerator, self._input((*path, "denominator"), content.denominator, 1, ANY_INTEGER[1])
         self.log.append((parent.place, key, "optional" if optional else "item", found, detail))
         return Read(len(self.log), path, found, content, terms)
+
+    def sheet(self, character: Read) -> Read:
+        """A character's worked-out values, as a mapping."""
+        parent, key, *_ = self.log[character.place - 1]
+        self.log.append((parent, key, "item", "sheet", None))
+        return Read(len(self.log), character.path, "mapping", character.content._sheet)
 
     def keys(self, parent: Read) -> tuple[Any, ...]:
         keys = tuple(parent.content)

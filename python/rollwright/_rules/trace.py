@@ -54,7 +54,7 @@ class Trace:
         """Every flag known to hold here, those of enclosing loops included."""
         self.loops: list[OpenLoop] = []
         self.varying: set[object] = set()
-        """The cells found to change in a loop, though they enter it as constants. See `Cell`."""
+        """What has been found to change in a loop, and so cannot be taken for a constant there."""
         self.epoch = 0
         """Rises whenever state may have changed, which outdates derived values."""
         self.quoted: list[tuple[Operand, Conditions]] = []

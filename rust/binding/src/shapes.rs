@@ -13,7 +13,7 @@ use crate::builder::fraction_type;
 use crate::errors::{RuleError, integer};
 
 /// A rule with more shapes than this forgets them all and starts again.
-const MOST_SHAPES: usize = 512;
+const MOST_SHAPES: usize = 2048;
 
 /// How a read was asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ enum Found {
     Mapping,
     Sequence(usize),
     Model(Py<PyAny>),
+    /// A character again, to look into its worked-out values.
+    Sheet,
     Constant(Py<PyAny>),
 }
 
@@ -125,6 +127,7 @@ impl Step {
             Found::Model(class) if object.get_type().is(class) => {
                 return object.getattr(intern!(py, "__dict__")).map(Some);
             }
+            Found::Sheet => return object.getattr(intern!(py, "_sheet")).map(Some),
             Found::Constant(constant) => {
                 let constant = constant.bind(py);
                 object.is(constant) || (object.get_type().is(constant.get_type()) && object.eq(constant)?)
@@ -200,6 +203,7 @@ fn step_from((parent, key, ask, found, detail): LoggedRead, depth: usize) -> PyR
         "missing" => Found::Missing,
         "mapping" => Found::Mapping,
         "sequence" => Found::Sequence(detail.extract()?),
+        "sheet" => Found::Sheet,
         "model" => Found::Model(detail.unbind()),
         _ => Found::Constant(detail.unbind()),
     };
