@@ -97,6 +97,15 @@ def test_house_rules_add_and_replace_in_any_order(plugins):
     assert plain.character().max_hp == 16
 
 
+def test_a_house_rule_can_replace_a_method_such_as_the_turn_order():
+    def turn_order(self, roll):
+        return (self.might,)
+
+    swift = house_rule("swift", "rollwright_actions", [rw.replaces(turn_order)])
+    knight = rw.ruleset(brawl.rollwright_ruleset(), plugins=[swift]).character
+    assert rw.roll(rw.duel(knight(hp=1), knight(might=4)), faces=[20, 1])["winner"] == "second"
+
+
 @pytest.mark.parametrize(
     ("plugins", "complaint"),
     [

@@ -242,3 +242,36 @@ def test_a_derived_value_can_neither_write_nor_name_the_unknown():
         Writer()
     with pytest.raises(rw.RuleError, match="unknown maximum of hp 'max_hp'"):
         Misspelt()
+
+
+def test_inventories_stay_out_of_a_rules_shape():
+    traces = []
+
+    @rw.scenario
+    def flex(roll, hero):
+        traces.append(hero)
+        return {"max_hp": hero.max_hp}
+
+    heroes = [wearing(*[rw.add("strength", 1)] * count) for count in (1, 2, 3)]
+    assert [rw.roll(flex(hero))["max_hp"] for hero in heroes] == [40, 50, 60]
+    assert len(traces) == 1
+
+
+def test_a_value_read_early_in_a_loop_follows_a_later_write():
+    @rw.scenario
+    def waste_away(roll, hero):
+        total = rw.Variable(0)
+        with rw.repeat(3):
+            total.value += hero.max_hp
+            hero.strength -= 1
+        return {"total": total.value}
+
+    assert rw.roll(waste_away(Hero(strength=5)))["total"] == 50 + 40 + 30
+
+
+def test_unequipping_inside_a_rule_clamps_the_pool():
+    @rw.scenario
+    def disarm(roll, hero):
+        hero.gear[0].equipped = False
+
+    assert rw.roll(disarm(wearing(rw.add("strength", 2)))).after["hero"].hp == 30

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from typing import Annotated, Literal
 
 import numpy as np
 import pytest
@@ -278,3 +279,26 @@ def test_narration_names_the_characters_and_replays():
     assert r"\*Ogre\* has" in rolled.markdown()
     assert rolled.changes == {"who.hp": (20, 20 - max(rolled.faces))}
     assert str(rw.roll(bound, faces=rolled.to_dict()["faces"])) == str(rolled)
+
+
+def test_a_list_can_be_indexed_by_a_rule_value():
+    def rule(roll, who, place):
+        who.slots[place] += 10
+        return {"read": who.slots[place]}
+
+    assert rw.roll(call(rule, Subject(), -1)).after["who"].slots == [1, 12]
+    assert rw.roll(call(rule, Subject(), 0))["read"] == 11
+    with pytest.raises(rw.RefusedError, match=r"who\.slots has no entry 2"):
+        rw.roll(call(rule, Subject(), 2))
+
+
+def test_annotations_respell_texts_and_make_literals_plain():
+    @rw.scenario
+    def rule(roll, kind: Annotated[str, rw.one_of({"fire": 1, "cold": 2}, "kind")], level: Literal[1, 2]):
+        return {"value": {"fire": 10, "cold": 20}[kind] + [0, 5, 7][level]}
+
+    assert [rw.roll(rule("FIRE", level))["value"] for level in (1, 2)] == [15, 17]
+    with pytest.raises(rw.UnknownNameError, match="did you mean 'cold'"):
+        rule("colt", 1)
+    with pytest.raises(rw.UsageError, match="level must be"):
+        rule("cold", 3)

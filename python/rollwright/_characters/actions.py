@@ -71,7 +71,7 @@ class Rule:
             raise rule_error(
                 f"{self.name} was called on a character from outside the rule; pass it as an argument"
             )
-        call = self.signature.validated(rest, keywords)
+        rest, keywords = self.signature.validated(rest, keywords)
         roll = Roller(trace, actor[0].value_of if actor else None)
         trace.calls += 1
         try:
@@ -79,7 +79,7 @@ class Rule:
                 raise rule_error(
                     f"rules call one another more than {_DEEPEST_CALL} deep; to repeat, use `rw.repeat`"
                 )
-            return self.function(*actor, roll, *call.args, **call.kwargs)
+            return self.function(*actor, roll, *rest, **keywords)
         finally:
             trace.calls -= 1
 

@@ -115,7 +115,9 @@ class Signature:
             and {Annotated, str} <= {part for part in types_in(hint) if part is Annotated or part is str}
         }
 
-    def validated(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> inspect.BoundArguments:
+    def validated(
+        self, args: tuple[Any, ...], keywords: Mapping[str, Any]
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """A call inside a trace, with its texts as their validators give them and its bounds required."""
         call = inspect.BoundArguments(self._inspected, OrderedDict(self.bind(args, keywords)))
         self._require_bounds(call.arguments)
@@ -130,7 +132,7 @@ class Signature:
                     cause = error.errors()[0].get("ctx", {}).get("error")
                     problem = f"{self._function.__name__}: {name}: {problems_in(error)[0]}"
                     raise (cause if isinstance(cause, UsageError) else UsageError(problem)) from None
-        return call
+        return call.args[: len(args)], {name: call.arguments.get(name, keywords[name]) for name in keywords}
 
     def _require_bounds(self, arguments: Mapping[str, Any]) -> None:
         """Numbers are inputs, so bounds such as `rw.Amount`'s become refusals in the program."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
-from types import new_class
+from types import FunctionType, new_class
 from typing import Any, TypeVar, cast
 
 import pluggy
@@ -23,10 +24,10 @@ from rollwright._rules.trace import described
 C = TypeVar("C", bound=Character)
 M = TypeVar("M")
 
-_KINDS: dict[str, tuple[type[Member], ...]] = {
+_KINDS: dict[str, tuple[type, ...]] = {
     "rollwright_stats": (DeclaredField, DeclaredEffect),
     "rollwright_derivations": (Derived, Check),
-    "rollwright_actions": (Action,),
+    "rollwright_actions": (Action, FunctionType),
 }
 
 
@@ -79,18 +80,19 @@ def call_hook(hook: str, name: str, plugin: object, **arguments: object) -> list
 
 def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[str, object]) -> type[C]:
     own = f"{ruleset.name} ({base.__name__})"
-    members: dict[str, Member] = {}
+    members: dict[str, Any] = {}
+    methods = dict(inspect.getmembers_static(base, inspect.isfunction))
     owners: dict[str, str] = dict.fromkeys([*base.__pydantic_fields__, *dir(base)], own)
     for plugin, hooks_of in {own: _ClassPlugin(base), **plugins}.items():
         for name, member, replacing in _offered(plugin, hooks_of, ruleset):
-            if replacing and name not in members:
+            if replacing and name not in members | methods:
                 raise PluginError(
                     f"the plugin {plugin!r} replaces an {unknown_name(name, members, 'member')}"
                 )
             if plugin != own and name in owners and not (replacing and owners[name] == own):
                 advice = "; mark it with rw.replaces(...) to replace it" if owners[name] == own else ""
                 raise PluginError(f"the plugins {owners[name]!r} and {plugin!r} both define {name}{advice}")
-            if replacing and _hook_for(member) != _hook_for(members[name]):
+            if replacing and _hook_for(member) != _hook_for((methods | members)[name]):
                 raise PluginError(f"the plugin {plugin!r} replaces {name} with a different kind of thing")
             # What the ruleset's own plugin registers is the ruleset's, for house rules to replace.
             members[name], owners[name] = member, plugin if plugin in ruleset.plugins else own
@@ -118,15 +120,18 @@ def _hook_for(member: object) -> str | None:
     return next((hook for hook, kinds in _KINDS.items() if isinstance(member, kinds)), None)
 
 
-def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, Member, bool]]:
+def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, object, bool]]:
     """Each member by name, and whether it replaces another."""
     for hook in _KINDS:
         for answer in call_hook(hook, name, plugin, ruleset=ruleset):
             listed = answer if isinstance(answer, Iterable) else [answer]
             for key, given in answer.items() if isinstance(answer, Mapping) else zip(repeat(None), listed):
                 member: Any = given.member if isinstance(given, _Replacement) else given
-                if _hook_for(member) != hook or not (key or member.name):
+                if _hook_for(member) != hook or not (
+                    key := key
+                    or getattr(member, "__name__", member.name if isinstance(member, Member) else "")
+                ):
                     raise PluginError(
                         f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
                     )
-                yield key or member.name, member, isinstance(given, _Replacement)
+                yield key, member, isinstance(given, _Replacement)
