@@ -71,7 +71,8 @@ class Distribution(Mapping[Key, Chance]):
         return len(self._weighed.weights)
 
     def get(self, outcome: Key, default: Any = None) -> Any:
-        return self[outcome] if outcome in self else default
+        weight = self._weighed.weights.get(outcome)
+        return default if weight is None else self._chance(weight)
 
     @property
     def mean(self) -> Chance:
@@ -106,7 +107,7 @@ class Distribution(Mapping[Key, Chance]):
         # As typed, so that 0.1 is a tenth. Floats get room for their rounding.
         wanted = (Fraction(str(share)) if self.exact else share * (1 - 1e-14)) * self._weighed.total
         for (outcome, _), weight in zip(pairs, passed, strict=True):
-            if weight >= wanted:
+            if weight >= wanted and share < 1:
                 return outcome
         raise UsageError(f"quantile {share} lies in the unresolved chance of {float(self.unresolved):.3g}")
 
@@ -153,9 +154,12 @@ class Distribution(Mapping[Key, Chance]):
 
     def __repr__(self) -> str:
         weights, unresolved, total = self._weighed
-        shown = [f"{outcome!r}: {weights[outcome] / total:.4g}" for outcome in weights]
-        if len(shown) > _MOST_SHOWN:
-            shown[_MOST_SHOWN // 2 : -_MOST_SHOWN // 2] = [f"... {len(shown) - _MOST_SHOWN} more"]
+        pairs, half = list(weights.items()), _MOST_SHOWN // 2
+        hidden = len(pairs) - _MOST_SHOWN
+        ends = pairs[:half] + pairs[-half:] if hidden > 0 else pairs
+        shown = [f"{outcome!r}: {weight / total:.4g}" for outcome, weight in ends]
+        if hidden > 0:
+            shown.insert(half, f"... {hidden} more")
         cut = f", unresolved={unresolved / total:.2g}" if unresolved else ""
         return f"Distribution({{{', '.join(shown)}}}{cut})"
 

@@ -76,7 +76,9 @@ class Odds(Mapping[str, Distribution]):
     def _plan_with(self, names: Sequence[str]) -> Plan:
         for name in names:
             if not isinstance(name, str):
-                raise UnknownNameError(f"an output's name is text, such as {next(iter(self), '')!r}, not {name!r}")
+                raise UnknownNameError(
+                    f"an output's name is text, such as {next(iter(self), '')!r}, not {name!r}"
+                )
         if all(name in self._plan.outputs for name in names):
             return self._plan
         subject, depth, limits, *_ = self._request
@@ -152,7 +154,12 @@ def odds(
     less than `tolerance` is left, which `.unresolved` reports. `budget` multiplies the work allowed.
     """
     plan = plan_of(
-        subject, dialect=dialect, variables=variables, explode_depth=explode_depth, limits=limits, outputs=outputs
+        subject,
+        dialect=dialect,
+        variables=variables,
+        explode_depth=explode_depth,
+        limits=limits,
+        outputs=outputs,
     )
     if isinstance(subject, str):
         total = plan.outputs["total"]

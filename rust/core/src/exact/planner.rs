@@ -269,7 +269,7 @@ impl Planner<'_> {
 
     fn repeat(&mut self, id: NodeId, looped: &program::Loop, guard: Register) -> Unit {
         let outer = self.repeats;
-        self.cuts += outer;
+        self.cuts += 2.0 * outer;
         self.repeats *= USUAL_ROUNDS;
         let mut units = self.units(&looped.body);
         self.repeats = outer;

@@ -28,8 +28,8 @@ pub use dice::{
 pub use operation::Binary;
 pub use range::Range;
 pub use ratio::Ratio;
-pub use study::split_groups;
 pub use simplify::{Simplify, endless_explosions};
+pub use study::split_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NodeId(pub u32);

@@ -32,8 +32,8 @@ pub fn solve<W: Weight>(solver: &mut Solver<W>, looped: &Loop) -> Result<Table<W
         if complete {
             components::mark_trapped(&mut graph);
         }
-        let fixed = graph.fixed_denominator(solver.spare);
-        rounds::outcomes(&mut graph, solver, limit, fixed)?
+
+        rounds::outcomes(&mut graph, solver, limit, complete)?
     };
     solver.meter.release(graph.bytes);
     Ok(table)

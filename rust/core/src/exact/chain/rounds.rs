@@ -26,13 +26,15 @@ struct Stopped<W> {
     scale: W,
 }
 
+/// `complete` says whether the graph has been fully explored.
 pub fn outcomes<W: Weight>(
     graph: &mut Graph<W>,
     solver: &mut Solver<W>,
     limit: Option<i64>,
-    fixed: Option<W>,
+    complete: bool,
 ) -> Result<Table<W>> {
-    let (one, ended) = (W::one(), graph.ended());
+    let (one, ended, unbounded) = (W::one(), graph.ended(), !complete && limit.is_none());
+    let fixed = graph.fixed_denominator(solver.spare);
     let mut flow = Flow {
         weights: W::Ledger::of(graph.states.len()),
         listed: vec![false; graph.states.len()],
@@ -57,9 +59,12 @@ pub fn outcomes<W: Weight>(
             .for_each(|(_, weight)| moving.add(weight));
         let far = limit.is_none_or(|limit| limit - round > FEW_ROUNDS);
         let cut = far && (moving.ratio(&flow.total) < solver.spare || round > Limits::ROUNDS);
+        // A counter reaches ever more states, most of them with next to no weight. These shares add up to under 1.
+        let slight = solver.spare / (starts.len() as f64 * ((round + 1) as f64).powi(2));
+        let slight = |weight: &W| unbounded && weight.ratio(&flow.total) < slight;
         starts.retain(|(state, weight)| {
             let trapped = graph.states[*state].trapped;
-            let dropped = if trapped { limit.is_none() } else { cut };
+            let dropped = if trapped { limit.is_none() } else { cut || slight(weight) };
             if dropped {
                 solver.never_ends |= trapped || round > Limits::ROUNDS;
                 flow.unresolved.add(weight);
@@ -74,14 +79,15 @@ pub fn outcomes<W: Weight>(
             let states = flow.take(stage);
             scale = scale.times(&flow.advance(graph, solver, states)?);
         }
-        let states = flow.take(ended);
+        let states = if graph.looped.counted { flow.take(ended) } else { Vec::new() };
         stopped += states.len() + 1;
         solver
             .meter
             .expect(0.0, (stopped + graph.states.len()) as f64 * row_bytes(3, flow.total.words()) as f64)?;
         rounds.push(Stopped { states, scale });
     }
-    let (mut ends, mut since) = (Vec::new(), one);
+    let mut ends: Vec<_> = flow.take(ended).into_iter().map(|(state, weight)| (state, 0, weight)).collect();
+    let mut since = one;
     for (place, Stopped { states, scale }) in rounds.into_iter().enumerate().rev() {
         for (state, weight) in states {
             solver.meter.spend(50 + W::work(weight.words(), since.words()))?;

@@ -155,7 +155,11 @@ impl<'a, W: Weight> Sweep<'a, W> {
                     resolved.times(&kind.total.raised(most - dice)).times(&kind.resolved().raised(dice));
                 unseen = unseen.times(&W::unseen(dice, &kind.resolved()));
             }
-            unresolved.add(&weight.times(&scale).minus(&resolved));
+            unresolved.add(&if W::EXACT {
+                weight.times(&scale).minus(&resolved)
+            } else {
+                weight.times(&any_cut(&kinds, dice))
+            });
             let mut state = opening(dice.iter().sum(), &ranks, readings, from);
             if state[KEEP] == 0 {
                 sweep.done.add(&vec![0; readings.len()], &resolved, &W::one(), meter)?;
@@ -267,6 +271,15 @@ impl<'a, W: Weight> Sweep<'a, W> {
         }
         Ok(())
     }
+}
+
+/// The chance that any of these dice was cut off, in floats, which would lose it in a subtraction.
+fn any_cut<W: Weight>(kinds: &[Table<W>], dice: &[i64]) -> W {
+    let mut cut = W::default();
+    for (kind, dice) in kinds.iter().zip(dice).filter(|(kind, _)| !kind.unresolved.is_zero()) {
+        (0..*dice).for_each(|_| cut.add(&W::one().minus(&cut).times(&kind.unresolved)));
+    }
+    cut
 }
 
 fn faces<W: Weight>(die: Table<W>, from: End) -> Vec<Face<W>> {

@@ -1,0 +1,111 @@
+"""Generated expressions, whose odds must equal icepool's exactly."""
+
+import operator
+from fractions import Fraction
+
+import icepool
+import pytest
+from hypothesis import given, settings, strategies as st
+from icepool import Die, d
+
+import rollwright as rw
+
+DEPTH = 2
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, ">=": operator.ge, "==": operator.eq}
+
+
+def chances(die):
+    return {int(outcome): Fraction(ways, die.denominator()) for outcome, ways in die.items() if ways}
+
+
+@st.composite
+def dice(draw):
+    """One kind of die, with modifiers that leave it one die."""
+    sides = draw(st.sampled_from([2, 3, 4, 6, 8, 10, 20]))
+    face = draw(st.integers(1, sides - 1))
+    return draw(
+        st.sampled_from(
+            [
+                (f"d{sides}", d(sides)),
+                ("dF", d(3) - 2),
+                ("d{1,1,2,5}", Die([1, 1, 2, 5])),
+                (f"d{sides}ro<={face}", d(sides).reroll(range(1, face + 1), depth=1)),
+                (f"d{sides}rr{face}", d(sides).reroll([face], depth="inf")),
+                (f"d{sides}!!", d(sides).explode(depth=DEPTH)),
+                (f"d{sides}min{face}", d(sides).clip(min_outcome=face)),
+                (f"d{sides}max{face}", d(sides).clip(max_outcome=face)),
+            ]
+        )
+    )
+
+
+@st.composite
+def terms(draw):
+    (text, die), count = draw(dice()), draw(st.integers(1, 7))
+    kept, face = draw(st.integers(1, count)), draw(st.sampled_from(die.outcomes()))
+    pool, sides = die.pool(count), draw(st.sampled_from([2, 4, 6]))
+    other_text, other = draw(dice())
+    exploded = d(sides).explode_to_pool(count, depth=DEPTH)
+    choices = {
+        f"{count}{text}": lambda: count @ die,
+        f"{count}{text}kh{kept}": lambda: pool.highest(kept).sum(),
+        f"{count}{text}kl{kept}": lambda: pool.lowest(kept).sum(),
+        f"{count + 2}{text}dl1dh1": lambda: die.pool(count + 2)[1:-1].sum(),
+        f"{count}{text}cs<={max(face, 1)}": lambda: count @ (die <= max(face, 1)),
+        f"(1d{count}){text}": lambda: d(count) @ die,
+        f"{count}d(1d{sides})": lambda: d(sides).map(lambda size: count @ d(size)),
+        f"{count}d{sides}!kh{kept}": lambda: exploded.highest(kept).sum(),
+        f"{count}d{sides}!cs>=2": lambda: exploded.keep_outcomes(lambda value: value >= 2).size(),
+        f"{{{count}{text}+2{other_text}}}kh{kept}": lambda: icepool.highest(
+            *[die] * count, other, other, keep=kept
+        ),
+    }
+    chosen = draw(st.sampled_from(list(choices)))
+    return chosen, choices[chosen]()
+
+
+@st.composite
+def expressions(draw):
+    text, die = draw(terms())
+    for symbol in draw(st.lists(st.sampled_from(list(OPERATORS)), max_size=2, unique=True)):
+        right_text, right = draw(terms())
+        text, die = f"({text}) {symbol} ({right_text})", OPERATORS[symbol](die, right)
+    return text, die
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(expressions())
+def test_generated_expressions(expression):
+    text, die = expression
+    wanted = chances(die)
+    assert rw.odds(text, explode_depth=DEPTH) == wanted
+    assert dict(rw.odds(text, explode_depth=DEPTH, exact=False)) == pytest.approx(wanted, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("text", "solve"),
+    [
+        ("60d6", lambda: 60 @ d(6)),
+        ("25d{0,1,1,7}", lambda: 25 @ Die([0, 1, 1, 7])),
+        ("40d10kh20", lambda: d(10).highest(40, 20)),
+        ("30d6dl2", lambda: d(6).highest(30, 28)),
+        ("+".join(["1d6", "1d8"] * 20), lambda: 20 @ d(6) + 20 @ d(8)),
+    ],
+)
+def test_large_pools(text, solve):
+    assert rw.odds(text) == chances(solve())
+
+
+@rw.scenario
+def readings(roll):
+    pool = roll.pool("7d8")
+    return {"second": pool.highest(2), "set": pool.largest_set, "run": pool.longest_run}
+
+
+def test_several_readings_of_one_throw():
+    @icepool.multiset_function
+    def read(pool):
+        return pool[-2:-1].sum(), pool.largest_count(), pool.largest_straight()
+
+    wanted = read(d(8).pool(7))
+    assert rw.odds(readings()).joint() == {row: wanted.probability(row) for row in wanted}
