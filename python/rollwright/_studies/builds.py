@@ -30,6 +30,8 @@ MOST_BUILDS = 50_000_000
 _MOST_CANDIDATES = 5 * 10**9
 _MOST_SHAPES = 10_000
 _CANDIDATES_AT_ONCE = 1 << 20
+_CANDIDATES_PER_BATCH = 100_000
+"""What it costs to compile one, in candidates checked."""
 _FAR = 1 << 14
 """Where the search for a number's bounds gives up."""
 
@@ -107,6 +109,28 @@ def _first_problem(mould: Mould) -> str:
     )
 
 
+class _Grid:
+    """Every combination of some numbers, as columns."""
+
+    def __init__(self, axes: Sequence[NDArray[Any]], *, by_sum: bool) -> None:
+        self._size = math.prod(map(len, axes))
+        self._columns = [each.ravel() for each in numpy.meshgrid(*axes, indexing="ij")]
+        if by_sum:
+            sums = numpy.asarray(column_of(sum(self._columns, numpy.zeros(self._size, numpy.int64)), "total"))
+            order = numpy.argsort(sums, kind="stable")
+            self._sums, self._columns = (
+                sums[order].astype(numpy.int64),
+                [each[order] for each in self._columns],
+            )
+
+    def rows(self, total: int | None) -> tuple[int, list[NDArray[Any]]]:
+        """All of them, or those that add up to `total`."""
+        if total is None:
+            return self._size, self._columns
+        start, end = numpy.searchsorted(self._sums, [total, total + 1]).tolist()
+        return end - start, [each[start:end] for each in self._columns]
+
+
 class _Search:
     """The legal combinations of the numbers that vary, with everything else chosen."""
 
@@ -119,6 +143,8 @@ class _Search:
         where: Callable[[Any], object] | None,
     ) -> None:
         self._mould, self._axes, self._examined = mould, axes, 0
+        spent = sum(value for value in chosen.values() if type(value) is int)
+        self._total = None if total is None else total - spent
         start = mould.blank(chosen)
         self._values = dict(chosen) | {path: self._first_value(start, path) for path in axes}
         blank = mould.blank(self._values)
@@ -133,9 +159,8 @@ class _Search:
                 legal = operand(trace, truth(where(state.draft)) if where else True)
             stored = [stored_at(blank, path)[0] for path in axes]
             if total is not None:
-                spent = sum(self._read(state, path) for path in stored)
-                spent += sum(value for value in chosen.values() if type(value) is int)
-                legal = builder.binary("min", legal, operand(trace, spent == total))
+                adds_up = sum(self._read(state, path) for path in stored) == self._total
+                legal = builder.binary("min", legal, operand(trace, adds_up))
             for problem in problems:
                 legal = builder.binary("min", legal, builder.binary("eq", problem.applies, 0))
             for name in state.book.pools.keys() & {path[0] for path in stored}:
@@ -157,19 +182,18 @@ class _Search:
         outer = len(axes) - bool(axes)
         while outer and math.prod(map(len, axes[outer - 1 :])) <= _CANDIDATES_AT_ONCE:
             outer -= 1
-        inner = [each.ravel() for each in numpy.meshgrid(*axes[outer:], indexing="ij")]
-        box, size = [(int(each.min()), int(each.max())) for each in axes], math.prod(map(len, axes[outer:]))
+        box = [(int(each.min()), int(each.max())) for each in axes]
+        grid = _Grid(axes[outer:], by_sum=self._total is not None)
         for fixed in self._promising(axes[:outer], box, ()):
-            self._examined += size
+            size, inner = grid.rows(None if self._total is None else self._total - sum(fixed))
+            self._examined += size + _CANDIDATES_PER_BATCH
             if self._examined > _MOST_CANDIDATES:
                 raise LimitError(f"there are more than {_MOST_CANDIDATES:,} candidates to check; vary less")
+            if not size:
+                continue
             legal = numpy.flatnonzero(self._batch([*fixed, *inner], size).sample(0, [0], ["bool"])[0])
-            if legal.size:
-                settled = [
-                    numpy.full(legal.size, value, axis.dtype)
-                    for value, axis in zip(fixed, axes, strict=False)
-                ]
-                yield legal.size, settled + [column[legal] for column in inner]
+            settled = [numpy.full(legal.size, value, axes[place].dtype) for place, value in enumerate(fixed)]
+            yield legal.size, settled + [column[legal] for column in inner]
 
     def _promising(
         self, axes: Sequence[NDArray[Any]], box: Box, fixed: tuple[int, ...]

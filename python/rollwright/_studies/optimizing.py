@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
@@ -15,10 +15,11 @@ from rollwright._studies.columns import entry
 from rollwright._studies.moulds import Mould, Source
 from rollwright._studies.populations import Population
 from rollwright._studies.scoring import Cases, Effort, Floats, Method, Scores
+from rollwright._studies.study import Study
 from rollwright._studies.tables import Findings, check_axis, label_column, label_of
 from rollwright._trials.checks import count_of
 from rollwright._trials.intervals import Estimate
-from rollwright._trials.measures import Measure, state_named
+from rollwright._trials.measures import state_named
 from rollwright._trials.rows import ByRow
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 _MOST_RANKED = 10_000
 _FIRST_HEAT = 256
 _LEAST_HALVED = 64
+_USUAL_RACE = 4096
+"""The trials that a race takes for each build, on average."""
 _SURE = 3.5
 """Standard errors by which a build must trail to drop out of the race early."""
 
@@ -42,19 +45,13 @@ class Optimum(Findings):
     """The best builds, best first, with a row for each. No two of them are equivalent."""
 
     def __init__(
-        self,
-        axes: dict[str, Any],
-        scores: Scores,
-        measure: str,
-        seed: int,
-        alike: Sequence[Population],
-        counts: tuple[int, int],
+        self, axes: dict[str, Any], scores: Scores, study: Study, alike: Sequence[Population], seed: int
     ) -> None:
-        super().__init__(axes, scores, measure, seed)
+        super().__init__(axes, scores, study.measure, seed)
         self.builds = [Build(each[0], self._estimate(row), each) for row, each in enumerate(alike)]
-        self.legal = counts[0]
+        self.legal = sum(map(len, study.numbers))
         """How many builds were legal."""
-        self.distinct = counts[1]
+        self.distinct = study.distinct
         """How many were left once equivalent ones were merged."""
 
     @property
@@ -108,34 +105,38 @@ def optimize(
     if not isinstance(subject, ByRow) or subject.rows != len(builds):
         raise UsageError(f"the objective must return an action or scenario on the build, not {subject!r:.60}")
     parts = subject.parts(state_named(output), explode_depth, limits)
-    cases = [
-        Cases(part.plan, Measure.of(part.plan, output, outcome), part.size(len(builds))) for part in parts
-    ]
-    merged = [each.merged(effort.threads) for each in cases]
-    distinct, sign = sum(each.size for each, *_ in merged), -1 if minimize else 1
 
+    def settings_of(row: int) -> dict[str, object]:
+        return {check_axis(name): label_of(entry(column, row)) for name, column in columns.items()}
+
+    study = Study(parts, len(builds), output, outcome, effort, settings_of)
+    scores, alike = zip(*_leaders(study, -1 if minimize else 1, top, effort), strict=True)
+    settings = [settings_of(rows[0]) for rows in alike]
+    return Optimum(
+        {name: label_column([each[name] for each in settings]) for name in columns},
+        Scores(*map(numpy.concatenate, zip(*scores, strict=True))),
+        study,
+        [builds[rows] for rows in alike],
+        effort.seed,
+    )
+
+
+def _leaders(
+    study: Study, sign: int, top: int, effort: Effort
+) -> Iterator[tuple[Scores, NDArray[numpy.int64]]]:
+    """The best cases in order, each with its score and its rows."""
     leaders: list[tuple[float, bool, int, int]] = []
-    for place, (each, _, _) in enumerate(merged):
-        solved = each.solved(effort, distinct)
-        standings = _raced(each, sign, top, effort) if solved is None else sign * solved
+    for place, cases in enumerate(study.cases):
+        with study.naming_refusals(place):
+            solved = cases.solved(effort, study.distinct, _USUAL_RACE)
+            standings = _raced(cases, sign, top, effort) if solved is None else sign * solved
         leaders += [(standings[case], solved is not None, place, case) for case in _best(standings, top)]
-    leaders.sort(key=lambda leader: -leader[0])
-
-    scores, alike = [], []
-    for standing, is_exact, place, case in leaders[:top]:
-        each, numbers, _ = merged[place]
+    for standing, is_exact, place, case in sorted(leaders, key=lambda leader: -leader[0])[:top]:
         # The best of many noisy scores is too high, so a simulated leader is measured again on fresh trials.
-        alone = each.take(numpy.array([case]))
-        scores.append(Scores.exact(numpy.array([sign * standing])) if is_exact else alone.simulated(effort))
-        found, rows = numpy.flatnonzero(numbers == case), parts[place].rows
-        alike.append(found if isinstance(rows, slice) else rows[found])
-    axes = {
-        check_axis(name): label_column([label_of(entry(column, rows[0])) for rows in alike])
-        for name, column in columns.items()
-    }
-    joined = Scores(*map(numpy.concatenate, zip(*scores, strict=True)))
-    populations = [builds[rows] for rows in alike]
-    return Optimum(axes, joined, str(cases[0].measure), effort.seed, populations, (len(builds), distinct))
+        alone = study.cases[place].take(numpy.array([case]))
+        score = Scores.exact(numpy.array([sign * standing])) if is_exact else alone.simulated(effort)
+        found, rows = numpy.flatnonzero(study.numbers[place] == case), study.parts[place].rows
+        yield score, found if isinstance(rows, slice) else rows[found]
 
 
 def _best(standings: Floats, count: int) -> NDArray[numpy.int64]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ import numpy
 from numpy.typing import NDArray
 
 from rollwright import _core
-from rollwright._errors import LimitError, UnknownNameError, UsageError
+from rollwright._errors import LimitError, RefusedError, UnknownNameError, UsageError
 from rollwright._names import match_name
 from rollwright._plan import Plan
 from rollwright._trials.arrays import distinct_rows, drawn
@@ -20,9 +20,11 @@ from rollwright._trials.measures import Measure
 Method: TypeAlias = Literal["auto", "exact", "simulate"]
 Floats: TypeAlias = NDArray[numpy.float64]
 
-# In the exact engine's budgets, of about a second each: for a whole study, and the least and most for a row.
-_STUDY_BUDGET = 8
-_ROW_BUDGETS = (0.003, 0.25)
+# In the exact engine's budgets, of about a second each: for a study, at most for one case, and a trial's worth.
+_STUDY_BUDGET = 12
+_CASE_BUDGET = 0.25
+_TRIAL_BUDGET = 3e-8
+_FEW_TRIALS = 256
 _ROWS_SOLVED_AT_ONCE = 1 << 14
 _TRIALS_KEPT_AT_ONCE = 1 << 22
 
@@ -63,7 +65,9 @@ class Cases(NamedTuple):
     size: int
 
     def take(self, rows: NDArray[numpy.int64]) -> Cases:
-        inputs: list[Any] = [each[rows] if isinstance(each, numpy.ndarray) else each for each in self._inputs]
+        """A single case has plain numbers for inputs, which the engines fold into its dice."""
+        pick = (lambda column: int(column[rows[0]])) if len(rows) == 1 else (lambda column: column[rows])
+        inputs: list[Any] = [pick(each) if isinstance(each, numpy.ndarray) else each for each in self._inputs]
         return Cases(self.plan._replace(inputs=inputs), self.measure, len(rows))
 
     def merged(self, threads: int | None) -> tuple[Cases, NDArray[numpy.int64], NDArray[numpy.int64]]:
@@ -80,8 +84,11 @@ class Cases(NamedTuple):
         numbers, firsts = distinct_rows(words or [numpy.zeros(self.size, numpy.int64)])
         return self.take(firsts), numbers, firsts
 
-    def solved(self, effort: Effort, study_size: int) -> Floats | None:
-        """`None` where trials are to be drawn instead. `study_size` counts the cases that share the budget."""
+    def solved(self, effort: Effort, study_size: int, trials_saved: int) -> Floats | None:
+        """`None` where trials are to be drawn instead.
+
+        `study_size` counts the cases that share the budget. Each may always cost as much as the trials it saves.
+        """
         output, outcome = self.plan.outputs[self.measure.output], self.measure.outcome
         if effort.method == "simulate":
             return None
@@ -89,9 +96,8 @@ class Cases(NamedTuple):
             if effort.method == "exact":
                 raise UsageError(f"the exact chance of {self.measure} comes only from `odds`")
             return None
-        budget = (
-            1 if effort.method == "exact" else float(numpy.clip(_STUDY_BUDGET / study_size, *_ROW_BUDGETS))
-        )
+        cheap = max(min(_STUDY_BUDGET / study_size, _CASE_BUDGET), trials_saved * _TRIAL_BUDGET)
+        budget = 1 if effort.method == "exact" else min(cheap, 1)
         options: dict[str, Any] = {"equals": self._code(), "threads": effort.threads, "budget": budget}
         try:
             solved = [
@@ -107,10 +113,9 @@ class Cases(NamedTuple):
     def simulated(self, effort: Effort) -> Scores:
         """Each case gets trials of its own, and an interval."""
         found = numpy.empty((3, self.size))
-        for row in range(self.size):
-            inputs = [int(each[row]) if isinstance(each, numpy.ndarray) else each for each in self._inputs]
-            plan, seed = self.plan._replace(inputs=inputs), _core.resolve_seed(effort.seeds)
-            estimate, _ = self.measure.simulated(plan, effort.trials, seed, effort.threads)
+        for row, case in enumerate(self._chunks(1)):
+            seed = _core.resolve_seed(effort.seeds)
+            estimate, _ = self.measure.simulated(case.plan, effort.trials, seed, effort.threads)
             found[:, row] = estimate, *estimate.interval
         return Scores(found[0], found[1], found[2], numpy.full(self.size, effort.trials))
 
@@ -129,12 +134,21 @@ class Cases(NamedTuple):
             sums.append(total)
         return numpy.concatenate(sums, axis=1)
 
+    def refusal(self, effort: Effort) -> RefusedError | None:
+        """The refusal that some case reaches, if that is quickly found."""
+        try:
+            if self.solved(effort, self.size, _FEW_TRIALS) is None:
+                self.sums(_FEW_TRIALS, effort)
+        except RefusedError as error:
+            return error
+        return None
+
     @property
     def _inputs(self) -> Sequence[Any]:
         return self.plan.inputs
 
-    def _chunks(self, size: int) -> list[Cases]:
-        return [self.take(numpy.arange(row, min(row + size, self.size))) for row in range(0, self.size, size)]
+    def _chunks(self, size: int) -> Iterator[Cases]:
+        return (self.take(numpy.arange(row, min(row + size, self.size))) for row in range(0, self.size, size))
 
     def _matrix(self) -> NDArray[numpy.int64]:
         matrix = numpy.empty((self.size, len(self._inputs)), numpy.int64)

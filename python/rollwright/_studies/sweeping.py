@@ -14,13 +14,14 @@ from rollwright import _core
 from rollwright._characters.actions import Bound
 from rollwright._errors import LimitError, RollwrightError, UnknownNameError, UsageError
 from rollwright._plan import Plan, Rollable
-from rollwright._studies.scoring import Cases, Effort, Floats, Method, Scores
+from rollwright._studies.scoring import Effort, Floats, Method, Scores
+from rollwright._studies.study import Study, where
 from rollwright._studies.tables import Findings, check_axis, label_column, label_of
 from rollwright._studies.varying import rebound
 from rollwright._subjects import plan_of
 from rollwright._trials.arrays import stitched
 from rollwright._trials.intervals import Estimate
-from rollwright._trials.measures import Measure, state_named
+from rollwright._trials.measures import state_named
 from rollwright._trials.rows import ByRow, Part
 
 if TYPE_CHECKING:
@@ -96,18 +97,24 @@ def sweep(
         }
         cells = itertools.product(*axes.values())
         parts = _by_program(_plan_for(subject, dict(zip(axes, cell, strict=True)), options) for cell in cells)
-    count = math.prod(map(len, labels.values()))
-    cases = [Cases(part.plan, Measure.of(part.plan, output, outcome), part.size(count)) for part in parts]
-    merged = [each.merged(effort.threads) for each in cases]
-    distinct, pieces = sum(each.size for each, *_ in merged), []
-    for each, numbers, _ in merged:
-        solved = each.solved(effort, distinct)
-        pieces.append((each.simulated(effort) if solved is None else Scores.exact(solved)).take(numbers))
+    shape = [len(values) for values in labels.values()]
+
+    def settings_of(row: int) -> dict[str, object]:
+        places = numpy.unravel_index(row, shape)
+        return {name: labels[name].item(place) for name, place in zip(labels, places, strict=True)}
+
+    count, pieces = math.prod(shape), []
+    study = Study(parts, count, output, outcome, effort, settings_of)
+    for place, cases in enumerate(study.cases):
+        with study.naming_refusals(place):
+            solved = cases.solved(effort, study.distinct, effort.trials)
+            scores = cases.simulated(effort) if solved is None else Scores.exact(solved)
+        pieces.append(scores.take(study.numbers[place]))
     rows = [part.rows for part in parts]
     scores = Scores(
         *(stitched(list(zip(rows, each, strict=True)), count) for each in zip(*pieces, strict=True))
     )
-    return Sweep(labels, scores, str(cases[0].measure), effort.seed)
+    return Sweep(labels, scores, study.measure, effort.seed)
 
 
 def listed(name: str, values: Any) -> list[Any]:
@@ -150,7 +157,7 @@ def _plan_for(subject: Any, cell: Mapping[str, tuple[Any, Any]], options: Mappin
             return plan_of(subject(**values), **options)
         return plan_of(subject, variables=values, **options)
     except RollwrightError as error:
-        error.add_note("where " + ", ".join(f"{name}={label!r}" for name, (label, _) in cell.items()))
+        error.add_note(where({name: label for name, (label, _) in cell.items()}))
         raise
 
 
