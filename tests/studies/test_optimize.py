@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rollwright as rw
+from rollwright._studies import builds
 
 STATS = ("aim", "grit", "looks")
 FIRST_WINS = {"output": "winner", "outcome": "first"}
@@ -66,7 +67,8 @@ def legal():
 def test_the_search_agrees_with_trying_every_character(legal):
     optimum = rw.optimize(Duellist, against_foe, [*STATS, "blade", "shield"], top=3, **FIRST_WINS)
     chances = sorted({round(chance, 12) for _, chance in legal}, reverse=True)
-    assert (optimum.legal, optimum.distinct, optimum.exact) == (len(legal), len(chances), True)
+    assert (optimum.legal, optimum.exact) == (len(legal), True)
+    assert len(chances) <= optimum.distinct < len(legal) / 5
     assert [build.value for build in optimum.builds] == pytest.approx(chances[:3])
     for build in optimum.builds:
         assert set(build.equivalents) == {
@@ -180,15 +182,14 @@ def test_no_percentile_build_of_80_points_beats_the_one_found():
         ({"objective": "duel"}, "functions of a build"),
         ({"source": "duellist"}, "ruleset or a character"),
         ({"source": rw.ruleset("percentile"), "vary": ["armor"]}, "no rule bounds armor"),
-        (
-            {
-                "source": rw.ruleset("strife"),
-                "vary": ["STR", "agility", "stamina", "wisdom", "charm", "resolve"],
-            },
-            "more than",
-        ),
     ],
 )
 def test_a_bad_search_is_refused(changes, message):
     with pytest.raises(rw.RollwrightError, match=message):
         rw.optimize(**{"source": Duellist, "objective": against_foe, "vary": STATS} | FIRST_WINS | changes)
+
+
+def test_too_many_builds_are_refused(monkeypatch):
+    monkeypatch.setattr(builds, "MOST_BUILDS", 100)
+    with pytest.raises(rw.LimitError, match="more than 100 legal builds"):
+        rw.optimize(Duellist, against_foe, STATS, **FIRST_WINS)

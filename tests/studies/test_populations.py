@@ -157,7 +157,7 @@ def test_rows_can_be_picked_pickled_and_put_in_dataframes():
         (Porter, {"load": [1, 10**30]}, "row 1: .*64 bits"),
         (Porter, {"die": [4, 8, 5, 6]}, "row 2: die: "),
         (Porter, {"brawn": [1, 9, 2], "load": [3, 20, 7]}, "row 2: a load of 7 is too heavy"),
-        (Porter, {"brawn": [1, 2, 0]}, "row 2: division by zero"),
+        (Porter, {"brawn": [1, 2, 0]}, "row 2: .*division by zero"),
         (Porter, {"burden": [1]}, "burden is worked out"),
         (OrderlyPorter, {"least": [0, 5, 5], "most": [9, 9, 4]}, "row 2: least is above most"),
         (Knight, {"might": [10, 1], "hp": [30, 13]}, "row 1: hp: should be at most its maximum of 12"),

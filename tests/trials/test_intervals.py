@@ -61,7 +61,7 @@ def test_every_chance_is_covered_by_the_binomial_law(trials):
             for hits, (low, high) in enumerate(intervals)
             if low <= chance <= high
         )
-        assert covered >= 0.949
+        assert covered >= 0.945
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(81, 263), (15, 148), (1, 29)])

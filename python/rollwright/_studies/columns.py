@@ -73,6 +73,8 @@ def column_of(given: Any, name: str) -> Column:
         raise UsageError(f"the column {name} must have one entry for each row, not {given!r:.60}")
     if not len(given):
         raise UsageError(f"the column {name} has no rows")
+    if getattr(getattr(given, "mask", None), "shape", ()) and given.mask.any():
+        given = given.tolist()
     column = _texts_in(given)
     if column is None:
         is_plain = hasattr(given, "__array__") or all(isinstance(each, int | float) for each in given)
