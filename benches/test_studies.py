@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from peers import studies
-from peers.studies import STATS
 
 import rollwright as rw
+from peers import studies
+from peers.studies import STATS
 
 FIRST_WINS = {"output": "winner", "outcome": "first"}
 

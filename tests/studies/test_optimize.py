@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import json
 import pickle
@@ -193,3 +194,17 @@ def test_too_many_builds_are_refused(monkeypatch):
     monkeypatch.setattr(builds, "MOST_BUILDS", 100)
     with pytest.raises(rw.LimitError, match="more than 100 legal builds"):
         rw.optimize(Duellist, against_foe, STATS, **FIRST_WINS)
+
+
+@pytest.mark.parametrize("name", ["basic", "echelon", "percentile", "strife", "surge"])
+def test_every_ruleset_has_the_builds_that_its_own_characters_call_legal(name):
+    start = rw.ruleset(name).generate(seed=2)
+    stats, expected = list(type(start).__rulebook__.stats)[:2], 0
+    for scores in itertools.product(range(21), repeat=2):
+        with contextlib.suppress(rw.CharacterError):
+            expected += not start.replace(**dict(zip(stats, scores, strict=True))).creation_problems()
+    vary = dict.fromkeys(stats, range(21))
+    optimum = rw.optimize(start, lambda build: rw.duel(build, start), vary, trials=2000, seed=1, **FIRST_WINS)
+    assert optimum.legal == expected
+    again = rw.simulate(rw.duel(optimum.best, start), 20_000, seed=1)["winner"]["first"]
+    assert again == pytest.approx(optimum.value, abs=0.06)

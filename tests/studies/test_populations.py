@@ -6,11 +6,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from games.brawl import Knight
-from games.highest_die import Burglar
 from pydantic import model_validator
 
 import rollwright as rw
+from games.brawl import Knight
+from games.highest_die import Burglar
 
 PERCENTILE = rw.ruleset("percentile")
 COLUMNS = {

@@ -4,10 +4,10 @@ import pickle
 
 import numpy as np
 import pytest
-from games.bands import Drifter
-from games.brawl import Knight
 
 import rollwright as rw
+from games.bands import Drifter
+from games.brawl import Knight
 
 STRIFE = rw.ruleset("strife")
 DUEL = rw.duel(Knight(), Knight())

@@ -4,10 +4,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import psutil
 import pytest
 from distributed import Client, LocalCluster
-from games.brawl import Knight
-from games.highest_die import Burglar
 
 import rollwright as rw
+from games.brawl import Knight
+from games.highest_die import Burglar
 
 DUEL = rw.duel(Knight(might=4), Knight())
 TRIALS = 3_000_001

@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from games.bands import Drifter
-from games.brawl import Knight, rout
 
 import rollwright as rw
+from games.bands import Drifter
+from games.brawl import Knight, rout
 
 
 @rw.scenario

@@ -10,10 +10,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from games.bands import Drifter
-from games.brawl import Knight, rout
 
 import rollwright as rw
+from games.bands import Drifter
+from games.brawl import Knight, rout
 from rollwright._trials import progress
 
 

@@ -73,9 +73,9 @@ def column_of(given: Any, name: str) -> Column:
         raise UsageError(f"the column {name} must have one entry for each row, not {given!r:.60}")
     if not len(given):
         raise UsageError(f"the column {name} has no rows")
-    if getattr(getattr(given, "mask", None), "shape", ()) and given.mask.any():
+    if numpy.ma.is_masked(given):
         given = given.tolist()
-    column = _texts_in(given)
+    column: Column | None = _texts_in(given)
     if column is None:
         is_plain = hasattr(given, "__array__") or all(isinstance(each, int | float) for each in given)
         array = numpy.asarray(given) if is_plain else None
@@ -136,9 +136,9 @@ def _texts_in(given: Any) -> Coded | None:
 
 def _objects_in(given: Any) -> Column:
     entries = given.to_pylist() if hasattr(given, "to_pylist") else list(given)
-    if all(isinstance(each, int | numpy.integer) for each in entries):
-        if (array := numpy.array(entries)).dtype.kind in "biu":
-            return _numbers_in(array)
+    are_integers = all(isinstance(each, int | numpy.integer) for each in entries)
+    if are_integers and (array := numpy.array(entries)).dtype.kind in "biu":
+        return _numbers_in(array)
     # By `repr`, since dicts and lists cannot be hashed.
     keys = list(map(repr, entries))
     values = dict(zip(keys, entries, strict=True))

@@ -32,9 +32,9 @@ class Mould:
         self.book = self.kind.__rulebook__
         self._fields = dict(vars(source)) if isinstance(source, Character) else {}
         for name, pool in self.book.pools.items():
-            if name in self._fields and pool.starts is None and isinstance(pool.maximum, str):
-                if self._fields[name] + 1 > getattr(source, pool.maximum):
-                    del self._fields[name]
+            follows_maximum = name in self._fields and pool.starts is None and isinstance(pool.maximum, str)
+            if follows_maximum and self._fields[name] + 1 > getattr(source, str(pool.maximum)):
+                del self._fields[name]
 
     def paths(self, names: Iterable[str]) -> dict[str, Path]:
         """Where each name leads, as `"skills.climb"` does, in any spelling."""
@@ -53,7 +53,7 @@ class Mould:
         return self.kind(**self._changes(values))
 
     def blank(self, values: Mapping[Path, object]) -> Any:
-        """Stands for all rows of its shape in a trace: its pools are not yet clamped, nor its limits checked."""
+        """Stands for all rows of its shape in a trace. Its pools are not clamped, nor its limits checked."""
         blank = self.kind.__new__(self.kind)
         try:
             fields = self._fields | self._changes(values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 class Population(Columnar):
     """Characters as rows. It stands wherever one character would, and a rule is then resolved for each row.
 
-    `people["max_hp"]` or `people.max_hp` is an array, `people[3]` a character, and `people[mask]` a population.
+    `people.max_hp` or `people["max_hp"]` is an array, `people[3]` a character, `people[mask]` a population.
     """
 
     def __init__(self, source: Source, columns: Any) -> None:
@@ -48,7 +47,8 @@ class Population(Columnar):
         if isinstance(which, str):
             return next(iter(self.values(which).values()))
         if isinstance(which, int | numpy.integer):
-            row = range(len(self))[operator.index(which)]
+            if not -len(self) <= (row := int(which)) < len(self):
+                raise IndexError(f"there is no row {row} among {len(self):,}")
             return self._mould.character({path: entry(each, row) for path, each in self._columns.items()})
         return Population(self._mould.source, self._by_name(which))
 
@@ -66,7 +66,7 @@ class Population(Columnar):
             raise AttributeError(str(error)) from None
 
     def values(self, *names: str) -> dict[str, Any]:
-        """Arrays by name, worked out in one pass. With no names: the columns, and every value on the sheet."""
+        """Arrays by name, worked out in one pass. With no names: the columns and the whole sheet."""
         book, given = self._mould.book, {path_name(path): column for path, column in self._columns.items()}
         on_sheet = [*book.stats, *book.derived, *book.pools]
         spellings = {name: name for name in [*given, *on_sheet]} | book.modifiable_spellings
@@ -165,7 +165,8 @@ class BoundRows(ByRow):
 
     def _call_for(self, rows: Rows) -> tuple[Rows, Any, dict[Path, NDArray[Any]]]:
         """The call that stands for these rows, and the columns that take the place of its inputs."""
-        stand_ins, columns = {}, {}
+        stand_ins: dict[int, object] = {}
+        columns: dict[Path, NDArray[Any]] = {}
         for role, given in self._varying.items():
             if isinstance(given, Population):
                 group = given._groups[given._group_numbers[first_of(rows)] if len(given._groups) > 1 else 0]

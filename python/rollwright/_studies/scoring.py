@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from rollwright import _core
 from rollwright._errors import LimitError, RefusedError, UnknownNameError, UsageError
 from rollwright._names import match_name
+from rollwright._odds.distribution import spelt
 from rollwright._plan import Plan
 from rollwright._trials.arrays import distinct_rows, drawn
 from rollwright._trials.checks import count_of, threads_of
@@ -20,7 +20,7 @@ from rollwright._trials.measures import Measure
 Method: TypeAlias = Literal["auto", "exact", "simulate"]
 Floats: TypeAlias = NDArray[numpy.float64]
 
-# In the exact engine's budgets, of about a second each: for a study, at most for one case, and a trial's worth.
+# In the exact engine's budgets, of about a second each: for a study, at most for a case, and for a trial.
 _STUDY_BUDGET = 12
 _CASE_BUDGET = 0.25
 _TRIAL_BUDGET = 3e-8
@@ -71,7 +71,7 @@ class Cases(NamedTuple):
         return Cases(self.plan._replace(inputs=inputs), self.measure, len(rows))
 
     def merged(self, threads: int | None) -> tuple[Cases, NDArray[numpy.int64], NDArray[numpy.int64]]:
-        """One case for all rows that the measure cannot tell apart; each row's case; each case's first row."""
+        """A case for all rows that the measure cannot tell apart; each row's case; each case's first row."""
         words: list[NDArray[Any]] = []
         if self.size > 1:
             ranges = [(int(numpy.min(each)), int(numpy.max(each))) for each in self._inputs]
@@ -87,7 +87,7 @@ class Cases(NamedTuple):
     def solved(self, effort: Effort, study_size: int, trials_saved: int) -> Floats | None:
         """`None` where trials are to be drawn instead.
 
-        `study_size` counts the cases that share the budget. Each may always cost as much as the trials it saves.
+        `study_size` counts the cases that share the budget. Each may cost as much as the trials it saves.
         """
         output, outcome = self.plan.outputs[self.measure.output], self.measure.outcome
         if effort.method == "simulate":
@@ -160,8 +160,9 @@ class Cases(NamedTuple):
         (name, outcome), output = self.measure, self.plan.outputs[self.measure.output]
         if outcome is None:
             return None
+        outcome = spelt(outcome, output, name)
         if output.kind == "named":
-            return output.names.index(match_name(outcome, output.names, f"outcome of {name}"))
-        if not isinstance(outcome, Real | numpy.bool_) or not float(outcome).is_integer():
-            raise UnknownNameError(f"an outcome of {name} is a whole number or a bool, not {outcome!r}")
-        return int(float(outcome) if isinstance(outcome, float) else outcome)  # type: ignore[arg-type]
+            return output.names.index(outcome)
+        if not abs(outcome) < 2**63 or outcome != int(outcome):
+            raise UnknownNameError(f"an outcome of {name} is a whole number, not {outcome!r}")
+        return int(outcome)

@@ -25,6 +25,8 @@ from rollwright._trials.measures import state_named
 from rollwright._trials.rows import ByRow, Part
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from rollwright._core import Seed
 
 MOST_CELLS = 1_000_000
@@ -44,6 +46,12 @@ class Sweep(Findings):
     def to_numpy(self) -> Floats:
         """The values, with a dimension for each axis."""
         return self._scores.value.reshape([len(values) for values in self.grid.values()])
+
+    def plot(self, *, kind: str | None = None, ax: Axes | None = None) -> Axes:
+        """A chart of the `kind` "lines" or "heatmap". It needs matplotlib."""
+        from rollwright._display.sweeps import plot_sweep
+
+        return plot_sweep(self, kind=kind, ax=ax)
 
     def __getitem__(self, cell: Any) -> Estimate:
         """The value where the axes have these values, as in `table[12, "sword"]`, with its `.interval`."""

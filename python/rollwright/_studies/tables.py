@@ -64,6 +64,11 @@ class Findings:
     def to_polars(self) -> polars.DataFrame:
         return polars_frame({name: _unboxed(each) for name, each in self.columns.items()})
 
+    def _repr_html_(self) -> str:
+        from rollwright._display.notebook import findings_html
+
+        return findings_html(self)
+
     def __repr__(self) -> str:
         shown = [*self.axes, "value"] + ["low", "high"] * (not self.exact) + ["method"]
         lines = [[self.measure if name == "value" else name for name in shown]]

@@ -16,6 +16,8 @@ from rollwright._trials.simulating import margin_of
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from matplotlib.axes import Axes
+
     from rollwright._core import Seed
     from rollwright._core.notation import Variables
     from rollwright._trials.progress import Report
@@ -57,6 +59,12 @@ class Comparison:
             "trials": list(self.trials),
             "seed": self.seed,
         }
+
+    def plot(self, *, ax: Axes | None = None) -> Axes:
+        """Both estimates with their intervals. It needs matplotlib."""
+        from rollwright._display.plots import plot_comparison
+
+        return plot_comparison(self, ax=ax)
 
     def __str__(self) -> str:
         low, high = self.interval

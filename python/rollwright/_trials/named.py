@@ -59,10 +59,10 @@ class NamedArray:
         return equal
 
     def __ne__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
-        return ~(self == other)
+        return ~self.__eq__(other)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return numpy.array(self.names, dtype=dtype)[self.codes]
+        return numpy.array(self.names, dtype=dtype).take(self.codes)
 
     def reshape(self, *shape: int) -> NamedArray:
         return NamedArray(self.codes.reshape(*shape), self.names)
@@ -87,4 +87,5 @@ class NamedArray:
 
     def __repr__(self) -> str:
         shown = [repr(self.names[code]) for code in self.codes.flat[:_MOST_SHOWN]]
-        return f"NamedArray([{', '.join(shown + ['...'] * (self.codes.size > _MOST_SHOWN))}], shape={self.shape})"
+        shown += ["..."] * (self.codes.size > _MOST_SHOWN)
+        return f"NamedArray([{', '.join(shown)}], shape={self.shape})"

@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 
     import pandas
     import polars
+    from matplotlib.figure import Figure
 
     from rollwright._core import Seed
     from rollwright._core.notation import Variables
 
 Precision: TypeAlias = float | Mapping[str, float]
 
+_TOTAL = Output("integer", (0,))
 _UNSTATED_CAP = 10**12
 _FIRST_LOOK = 10_000
 _MOST_GROWTH = 8
@@ -61,6 +63,17 @@ class Summaries(ByOutput[Summary]):
     def to_polars(self) -> polars.DataFrame:
         """A row for each output's mean, or each named outcome's share, with `low` and `high`."""
         return polars_frame(self._columns())
+
+    def plot(self, *, at_least: bool = False) -> Figure:
+        """A chart for each output. It needs matplotlib."""
+        from rollwright._display.plots import plot_outputs
+
+        return plot_outputs(self, self.title, at_least=at_least)
+
+    def _repr_html_(self) -> str:
+        from rollwright._display.notebook import outputs_html
+
+        return outputs_html(self)
 
     def __repr__(self) -> str:
         return "\n  ".join([f"{self.title}:", *(f"{name}: {summary!r}" for name, summary in self.items())])
@@ -124,6 +137,14 @@ def simulate(
     With `precision`, it stops once every interval reaches no further than that from its estimate, or at
     `trials` if that comes first. A mapping gives a precision to only the outputs that it names.
     """
+    if isinstance(subject, str) and trials is not None and precision is executor is outputs is None:
+        program = _core.compile_notation(subject, dialect, variables, explode_depth, limits)[0]
+        batch = _core.Batch(program, (), count_of(trials, "trials"))
+        if report_for(progress, batch.blocks) is None:
+            # A short run of notation is over in microseconds, so it makes no plan.
+            start = _core.resolve_seed(seed)
+            tally = batch.tally(start, (_TOTAL.slots,), 0, None, threads_of(threads))[0]
+            return Summary("total", _TOTAL, tally, batch.ranges, batch.trials, start)
     plan = plan_of(
         subject,
         dialect=dialect,
@@ -197,7 +218,7 @@ def _run_until_precise(
         excess = {name: min(found[name].margin / margin, _UNSTATED_CAP) for name, margin in wanted.items()}
         if max(excess.values()) <= 1:
             return
-        # A margin shrinks with the root of the trials, or with the trials themselves while few of them differ.
+        # A margin shrinks with the root of the trials, or with the trials themselves while few differ.
         growth = max(times**2 if found[name]._shows_spread else times for name, times in excess.items())
         if not is_capped and run.trials * growth > _UNSTATED_CAP:
             raise LimitError(

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-import numpy
-
-from rollwright._errors import UnknownNameError, UsageError
-from rollwright._names import match_name
+from rollwright._errors import UsageError
+from rollwright._odds.distribution import spelt
 from rollwright._plan import Output
 from rollwright._trials.arrays import pandas_frame, polars_frame
 from rollwright._trials.intervals import Estimate, Moments, chance_estimate, mean_estimate
@@ -22,6 +21,7 @@ from rollwright._trials.tallying import Tally
 if TYPE_CHECKING:
     import pandas
     import polars
+    from matplotlib.axes import Axes
 
 _FEW_TRIALS = 20
 _NO_REAL_BOUND = 2**53
@@ -62,12 +62,9 @@ class Summary(Mapping[Any, Estimate]):
 
     def __getitem__(self, outcome: object) -> Estimate:
         """An outcome that never came up has the share 0, and an interval too."""
-        if self.kind != "named":
-            if not isinstance(outcome, Real | numpy.bool_):
-                kind = "True or False" if self.kind == "flag" else "a number"
-                raise UnknownNameError(f"an outcome of {self.name} is {kind}, not {outcome!r}")
-        elif len(self._output.slots) == 1 or not isinstance(outcome, str):
-            outcome = match_name(outcome, self._output.names, f"outcome of {self.name}")  # type: ignore[arg-type]
+        # Names with numbers in them, such as "2d6", are not all known beforehand.
+        if self.kind != "named" or len(self._output.slots) == 1:
+            outcome = spelt(outcome, self._output, self.name)
         return chance_estimate(self.counts.get(outcome, 0), self.trials)
 
     def __contains__(self, outcome: object) -> bool:
@@ -80,7 +77,7 @@ class Summary(Mapping[Any, Estimate]):
         return len(self.counts)
 
     def get(self, outcome: object, default: Any = None) -> Any:
-        return self[outcome] if outcome in self else default
+        return self[outcome] if outcome in self.counts else default
 
     @cached_property
     def mean(self) -> Estimate:
@@ -150,6 +147,17 @@ class Summary(Mapping[Any, Estimate]):
         """A row for each outcome, with `count`, `chance`, `low` and `high`."""
         return polars_frame(self._columns())
 
+    def plot(self, *, at_least: bool = False, title: str = "", ax: Axes | None = None) -> Axes:
+        """A chart of the shares. It needs matplotlib."""
+        from rollwright._display.plots import plot
+
+        return plot(self, at_least=at_least, title=title, ax=ax)
+
+    def _repr_html_(self) -> str:
+        from rollwright._display.notebook import chances_html
+
+        return chances_html(self)
+
     def __repr__(self) -> str:
         if self.kind == "named":
             shown = [f"{name!r}: {self[name]:.4g}" for name in itertools.islice(self, _MOST_SHOWN)]
@@ -183,9 +191,14 @@ class Summary(Mapping[Any, Estimate]):
     @cached_property
     def _moments(self) -> Moments:
         counts = self._numbers("mean")
-        mean = float(sum(outcome * count for outcome, count in counts.items()) / self.trials)
-        variance = math.fsum((outcome - mean) ** 2 * count for outcome, count in counts.items()) / self.trials
-        return Moments(self.trials, mean, variance, float(min(counts)), float(max(counts)))
+        lowest, highest, trials = next(iter(counts)), next(reversed(counts)), self.trials
+        # Sums of whole numbers are exact. Those of fractions would grow huge denominators.
+        values = [float(each - lowest) for each in counts] if self.kind == "fraction" else list(counts)
+        products = list(map(operator.mul, values, counts.values()))
+        total, squares = sum(products), sum(map(operator.mul, products, values))
+        mean = total / trials + (float(lowest) if self.kind == "fraction" else 0)
+        variance = max(squares * trials - total * total, 0) / (trials * trials)
+        return Moments(trials, mean, variance, float(lowest), float(highest))
 
     def _bounds(self) -> tuple[float, float]:
         (low, high), *below = (self._ranges[slot] for slot in self._output.slots)
