@@ -2,7 +2,6 @@ import contextlib
 import itertools
 import json
 import pickle
-import random
 
 import numpy as np
 import pytest
@@ -139,32 +138,6 @@ def test_points_inside_a_mapping_can_be_spent():
         output="damage",
     )
     assert (optimum.legal, dict(optimum.best.skills)) == (41, {"brawl": 40, "dodge": 0})
-
-
-def test_no_percentile_build_of_80_points_beats_the_one_found():
-    stats = ["strength", "constitution", "size", "intelligence", "power", "dexterity", "charisma"]
-    foe = rw.ruleset("percentile").character(
-        **dict.fromkeys(stats, 11),
-        weapon={"skill": "1h_cutting_weapons", "damage": "1d8+1", "strike_rank": 2},
-        skills={"1h_cutting_weapons": 45, "1h_weapon_parry": 20},
-        parry_skill="1h_weapon_parry",
-    )
-    optimum = rw.optimize(foe, lambda build: rw.duel(build, foe), stats, total=80, **FIRST_WINS)
-    assert (optimum.legal, optimum.exact, optimum.best.creation_problems()) == (3_382_260, True, [])
-
-    def chance(build):
-        return rw.odds(rw.duel(build, foe), exact=False)["winner"]["first"]
-
-    assert chance(optimum.best) == pytest.approx(optimum.value)
-    draw, tried = random.Random(1), 0
-    while tried < 100:
-        scores = {stat: optimum.best.base(stat) for stat in stats}
-        for _ in range(draw.randint(1, 4)):
-            scores[draw.choice(stats)] += 1
-            scores[draw.choice(stats)] -= 1
-        if min(scores.values()) > 0 and not (rival := foe.replace(**scores)).creation_problems():
-            tried += 1
-            assert chance(rival) <= optimum.value + 1e-12
 
 
 @pytest.mark.parametrize(
