@@ -48,6 +48,11 @@ def test_the_mean_of_a_rare_prize_is_covered_even_when_nobody_wins(sides):
     assert coverage(lambda seed: rw.simulate(prize, 1000, seed=seed)["prize"], 50.5 / sides) >= 0.94
 
 
+def test_a_few_exploding_dice_get_an_interval_that_is_sound_and_still_of_use():
+    assert coverage(lambda seed: rw.simulate("1d6!", 15, seed=seed), 4.2) >= 0.94
+    assert rw.simulate("1d6!", 15, seed=1).interval[1] < 15
+
+
 def test_a_certain_result_has_no_doubt():
     assert rw.simulate("1d1+2", 10).interval == (3, 3)
 

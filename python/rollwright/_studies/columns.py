@@ -120,11 +120,12 @@ def _texts_in(given: Any) -> Coded | None:
         codes, values = given.factorize()
         return Coded(codes, values.tolist())
     if library == "polars" and given.dtype.to_python() is str:
+        import polars
+
         texts = given.cast(str)
-        return Coded(
-            texts.rank("dense").cast(int).fill_null(0).to_numpy() - 1,
-            texts.drop_nulls().unique().sort().to_list(),
-        )
+        values = texts.drop_nulls().unique(maintain_order=True)
+        codes = texts.cast(polars.Enum(values)).to_physical().cast(int).fill_null(-1)
+        return Coded(codes.to_numpy(), values.to_list())
     if library == "pyarrow" and "string" in str(given.type):
         import pyarrow.compute
 

@@ -18,6 +18,7 @@ from rollwright._studies.moulds import Mould, differences, stored_at
 from rollwright._trials.arrays import Rows, distinct_rows, drawn
 
 _NAME = ("name",)
+_BOUNDS = ("Ge", "Gt", "Le", "Lt", "Strict")
 
 
 class Group(NamedTuple):
@@ -127,7 +128,9 @@ class Grouping:
         """A row for each value that has to be validated. Where only bounds apply, the extremes will do."""
         book, decorators, own = self._mould.book, self._mould.kind.__pydantic_decorators__, column[rows]
         validated = {name for each in decorators.field_validators.values() for name in each.info.fields}
-        is_bounded = path[0] in book.stats or path[0] in book.pools
+        field = book.fields[path[0]]
+        is_plain = field.annotation is int and all(type(each).__name__ in _BOUNDS for each in field.metadata)
+        is_bounded = is_plain or path[0] in book.stats or path[0] in book.pools
         if is_bounded and not validated & {path[0], "*"} and not decorators.model_validators:
             places = [own.argmin(), own.argmax()]
         else:

@@ -13,7 +13,7 @@ from rollwright import _core
 from rollwright._characters.actions import Action, Rule
 from rollwright._characters.compile import roles_in
 from rollwright._errors import UnknownNameError, UsageError
-from rollwright._names import resolve_name
+from rollwright._names import resolve_name, unknown_name
 from rollwright._plan import Columnar
 from rollwright._rules.reads import Path, path_name
 from rollwright._studies.columns import Coded, Column, column_of, columns_in, entry, length, taken
@@ -62,8 +62,9 @@ class Population(Columnar):
             return lambda *args, **keywords: BoundRows(action, (self, *args), keywords)
         try:
             return self[name]
-        except UnknownNameError as error:
-            raise AttributeError(str(error)) from None
+        except UnknownNameError:
+            known = [*map(path_name, self._columns), *self._mould.book.members]
+            raise AttributeError(str(unknown_name(name, known, "value or action"))) from None
 
     def values(self, *names: str) -> dict[str, Any]:
         """Arrays by name, worked out in one pass. With no names: the columns and the whole sheet."""

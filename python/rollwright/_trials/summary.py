@@ -83,14 +83,17 @@ class Summary(Mapping[Any, Estimate]):
     def mean(self) -> Estimate:
         """A flag counts as 0 or 1."""
         seen = self._moments
-        floor, ceiling = seen.lowest, seen.highest
-        if not self._shows_spread:
-            # Too few trials differ to show the spread, so allow for anything that the rule can give.
-            low, high = self._bounds()
-            guess = max(abs(floor), abs(ceiling), 1)
-            floor = low if low > -_NO_REAL_BOUND else floor - guess
-            ceiling = high if high < _NO_REAL_BOUND else ceiling + guess
-        return mean_estimate(seen, floor, ceiling)
+        if self._shows_spread:
+            return mean_estimate(seen, seen.lowest, seen.highest)
+        low, high = self._bounds()
+        if 2 * max(self.counts.values()) < self.trials:
+            # A small but varied sample may have missed outcomes as far out again as those that it has.
+            spread = seen.highest - seen.lowest
+            return mean_estimate(seen, max(low, seen.lowest - spread), min(high, seen.highest + spread))
+        # Most trials agree, so the mean may rest on a rare outcome: allow for any that the rule can give.
+        guess = max(abs(seen.lowest), abs(seen.highest), 1)
+        floor = low if low > -_NO_REAL_BOUND else seen.lowest - guess
+        return mean_estimate(seen, floor, high if high < _NO_REAL_BOUND else seen.highest + guess)
 
     @property
     def interval(self) -> tuple[float, float]:

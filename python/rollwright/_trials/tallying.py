@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Tally: TypeAlias = tuple[NDArray[numpy.int64], NDArray[numpy.int64]]
 """The distinct rows of an output's slots, in rising order, and how often each came up."""
 
-_MOST_OUTCOMES = 1_500_000
+_MOST_OUTCOMES = 1_200_000
 _FIRST_STRIDE = 16
 _SECONDS_BETWEEN_REPORTS = 0.1
 # A block is some tens of microseconds' work, so a task takes from milliseconds to about a second.
