@@ -6,7 +6,7 @@ import rollwright as rw
 
 from .tables import ABILITIES, CLASSES, POINT_COST, PROFICIENCY_BONUS, SKILLS, CharacterClass
 
-Skill = Annotated[str, rw.one_of(list(SKILLS), "skill")]
+Skill = Annotated[str, rw.one_of(SKILLS, "skill")]
 
 
 class Settings(rw.Settings):

@@ -31,7 +31,7 @@ class Caster(Combatant):
     @rw.derived
     def best_slot(self) -> int:
         """The level of the highest slot left, or 0."""
-        return rw.choose(self.slots_3 > 0, 3, rw.choose(self.slots_2 > 0, 2, rw.min(self.slots_1, 1)))
+        return rw.max(rw.choose(self.number(f"slots_{slot}") > 0, slot, 0) for slot in (1, 2, 3))
 
     @rw.derived
     def spell_modifier(self) -> int:
@@ -47,8 +47,8 @@ class Caster(Combatant):
         self.require_conscious()
         rw.require(spell in self.training.spells, f"a {self.character_class} cannot cast {spell}")
         if slot is not None:
-            left = rw.choose(slot == 1, self.slots_1, rw.choose(slot == 2, self.slots_2, self.slots_3))
-            rw.require((slot >= 1) & (slot <= 3) & (left > 0), f"no spell slot of level {slot} is left")
+            left = sum(rw.choose(slot == level, self.number(f"slots_{level}"), 0) for level in (1, 2, 3))
+            rw.require(left > 0, f"no spell slot of level {slot} is left")
             self.slots_1 -= slot == 1
             self.slots_2 -= slot == 2
             self.slots_3 -= slot == 3
