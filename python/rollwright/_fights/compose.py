@@ -21,6 +21,7 @@ from rollwright._rules.trace import rule_error, running_trace
 from rollwright._rules.values import Flag
 
 Until: TypeAlias = str | Callable[[Mapping[str, Any]], object]
+_Step: TypeAlias = tuple[Rule, Sequence[Any], Mapping[str, Any]]
 _Play: TypeAlias = Callable[..., Outputs]
 
 
@@ -79,8 +80,7 @@ def _rule(name: str, play: _Play, parts: Parts, roles: tuple[str, ...], options:
 
     def composed(roll, steps, **named):  # type: ignore[no-untyped-def]
         cast = {role: named.pop(role) for role in roles}
-        calls = [partial(rule.bind, *args, **keywords) for rule, args, keywords in recast(steps, parts, cast)]
-        return play(roll, calls, cast, **named)
+        return play(roll, recast(steps, parts, cast), cast, **named)
 
     parameters = [
         Parameter(each, Parameter.POSITIONAL_OR_KEYWORD) for each in ("roll", "steps", *roles, *options)
@@ -89,8 +89,15 @@ def _rule(name: str, play: _Play, parts: Parts, roles: tuple[str, ...], options:
     return Rule(composed, has_actor=False)
 
 
-def _in_sequence(roll: Roller, calls: Sequence[Callable[[], Any]], roles: Mapping[str, Any]) -> Outputs:
-    results: list[Any] = [roll(call()) or {} for call in calls]
+def _run(roll: Roller, rule: Rule, args: Sequence[Any], keywords: Mapping[str, Any]) -> Outputs:
+    if rule.signature.has_actor:
+        note(f"{args[0]}: {rule.name}")
+    outputs: Outputs | None = roll(rule.bind(*args, **keywords))
+    return outputs or {}
+
+
+def _in_sequence(roll: Roller, steps: Sequence[_Step], roles: Mapping[str, Any]) -> Outputs:
+    results = [_run(roll, *step) for step in steps]
     givers = Counter(name for result in results for name in result)
     # A dotted name, such as a duel's "first.hp", would be mistaken for the state at the very end.
     return {
@@ -102,7 +109,7 @@ def _in_sequence(roll: Roller, calls: Sequence[Callable[[], Any]], roles: Mappin
 
 def _repeated(
     roll: Roller,
-    calls: Sequence[Callable[[], Any]],
+    steps: Sequence[_Step],
     roles: Mapping[str, Any],
     until: Until,
     max_rounds: int | None,
@@ -112,7 +119,7 @@ def _repeated(
         max_rounds = logic.max(max_rounds, 1)
     with rounds_up_to(max_rounds) as loop:
         note(f"Round {loop.round}")
-        outputs: Any = roll(calls[0]()) or {}
+        outputs = _run(roll, *steps[0])
         loop.until(_Result(outputs, roles).meets(until))
     own = {"rounds": loop.round, "hit_limit": not_(loop.finished)}
     return {f"last.{name}" if name in own else name: value for name, value in outputs.items()} | own
