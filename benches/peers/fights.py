@@ -137,28 +137,24 @@ def rolled_order(state, fighters, order, keys):
     return state
 
 
-@numba.njit(inline="always")
-def no_spell(_fighter, _rounds):
-    return 0
+def battles(blow, settle_order, has_spells=False):
+    """Two parties of one size, in a record array. Everyone attacks the weakest enemy standing.
 
-
-@numba.njit(inline="always")
-def strike_spell(fighter, rounds):
-    return fighter.strike_points if rounds <= fighter.strike_rounds else 0
-
-
-def battles(blow, settle_order, spell=no_spell):
-    """Two parties of one size, in a record array. Everyone attacks the weakest enemy standing."""
+    A Strike spell ends with its time, or when its bearer fells an enemy.
+    """
 
     @numba.njit
     def run(fighters, order, trials, seed):
         state, size = seeded(seed), len(fighters) // 2
         winners, lengths, hps = empty_tallies(fighters)
         hp, keys, standing = np.empty(2 * size, np.int64), np.empty(2 * size, np.int64), np.empty(2, np.int64)
+        spell_ends = np.empty(2 * size, np.int64)
         for _ in range(trials):
             state = settle_order(state, fighters, order, keys)
             for each in range(2 * size):
                 hp[each] = fighters[each].hp
+                if has_spells:
+                    spell_ends[each] = fighters[each].strike_rounds
             standing[:], rounds = size, 0
             while standing[0] and standing[1] and rounds < MOST_ROUNDS:
                 rounds += 1
@@ -171,11 +167,13 @@ def battles(blow, settle_order, spell=no_spell):
                     for enemy in range(side * size, side * size + size):
                         least = min(least, np.uint64((hp[enemy] - 1) * 256 + enemy))
                     target = np.int64(least) & 255
-                    state, damage = blow(
-                        state, fighters[actor], fighters[target], spell(fighters[actor], rounds)
-                    )
+                    strike = 0
+                    if has_spells:
+                        strike = fighters[actor].strike_points * (rounds <= spell_ends[actor])
+                    state, damage = blow(state, fighters[actor], fighters[target], strike)
                     hp[target] = max(hp[target] - damage, 0)
                     if hp[target] == 0:
+                        spell_ends[actor] = 0
                         standing[side] -= 1
                         if standing[side] == 0:
                             break
@@ -195,5 +193,5 @@ def as_records(fighters):
 percentile_duels = duels(percentile_blow, percentile_opens)
 strife_duels = duels(strife_blow, strife_opens)
 percentile_battles = battles(percentile_blow, listed_order)
-percentile_battles_with_spells = battles(percentile_blow, listed_order, strike_spell)
+percentile_battles_with_spells = battles(percentile_blow, listed_order, has_spells=True)
 strife_battles = battles(strife_blow, rolled_order)
