@@ -20,7 +20,7 @@ def completion(options: Namespace) -> None:
         elif action.metavar in ("FILE", "WORD", "FIRST", "SECOND", "RIVAL", "PLUGIN"):
             vars(action)["complete"] = shtab.FILE
 
-    print(shtab.complete(build_parser(annotate), options.shell))
+    print(shtab.complete(build_parser(annotate=annotate), options.shell))
 
 
 def version(options: Namespace) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
@@ -38,7 +38,9 @@ class _Parser(ArgumentParser):
         self.exit(2, f"error: {printable(message)}\nSee `{self.prog} --help`.\n")
 
 
-def build_parser(annotate: Callable[[Action], None] = lambda _: None) -> ArgumentParser:
+def build_parser(
+    commands: Iterable[str] = COMMANDS, annotate: Callable[[Action], None] = lambda _: None
+) -> ArgumentParser:
     """`annotate` is shown each argument and option."""
     root = _Parser(
         prog="rollwright",
@@ -54,8 +56,8 @@ def build_parser(annotate: Callable[[Action], None] = lambda _: None) -> Argumen
     )
     root.set_defaults(parser=root)
     branches = {"": root.add_subparsers(title="commands", metavar="COMMAND")}
-    for name, command in COMMANDS.items():
-        group, _, last = name.rpartition(" ")
+    for name in commands:
+        command, (group, _, last) = COMMANDS[name], name.rpartition(" ")
         if group not in branches:
             branch = branches[""].add_parser(group, help=GROUPS[group], description=GROUPS[group])
             branch.set_defaults(parser=branch)
@@ -86,8 +88,10 @@ def _usage(argument: dict[str, Any]) -> str:
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
+    # Building every command's parser would add a fifth to the time of a roll.
+    parser = build_parser([word for word in arguments[:1] if word in COMMANDS] or COMMANDS)
     # To argparse, a word that begins with a space is never an option.
-    options, rest = build_parser().parse_known_args(
+    options, rest = parser.parse_known_args(
         [f" {word}" if _NEGATIVE.match(word) else word for word in arguments]
     )
     unknown = [word for word in rest if word != "--" and (word.startswith("--") or "words" not in options)]

@@ -41,4 +41,4 @@ def finish(ax: Axes, title: str, x: str, y: str, *, grid: bool = True) -> Axes:
 
 
 def tick_whole_numbers(ax: Axes) -> None:
-    ax.xaxis.set_major_locator(pyplot().MaxNLocator(20, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(pyplot().MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))

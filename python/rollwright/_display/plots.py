@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_BARS = 60
+_MOST_GAPS = 10
 _MOST_LABELLED = 12
 _INVISIBLE_TAIL = 1e-5
 
@@ -53,7 +55,7 @@ def _is_chances(result: object) -> bool:
 def _draw_numbers(ax: Axes, series: Mapping[str, Chances], at_least: bool) -> list[Any]:
     drawn: list[Any] = []
     for place, result in enumerate(series.values()):
-        chances, colour = chances_of(result), COLOURS[place % len(COLOURS)]
+        chances, colour = _with_gaps(chances_of(result)), COLOURS[place % len(COLOURS)]
         outcomes, heights = list(map(float, chances)), list(map(float, chances.values()))
         seen = without_thin_tails(heights, _INVISIBLE_TAIL) if len(heights) > _MOST_BARS else slice(None)
         if at_least:
@@ -70,6 +72,17 @@ def _draw_numbers(ax: Axes, series: Mapping[str, Chances], at_least: bool) -> li
     if all(isinstance(outcome, int) for result in series.values() for outcome in result):
         tick_whole_numbers(ax)
     return drawn
+
+
+def _with_gaps(chances: dict[Any, Any]) -> dict[Any, Any]:
+    """A line must fall to 0 at a whole number that cannot come up, and not pass over it."""
+    if len(chances) < 2 or not all(isinstance(outcome, int) for outcome in chances):
+        return chances
+    lowest, highest = min(chances), max(chances)
+    step = math.gcd(*(outcome - lowest for outcome in chances))
+    if (highest - lowest) // step > _MOST_GAPS * len(chances):
+        return chances
+    return {outcome: chances.get(outcome, 0) for outcome in range(lowest, highest + 1, step)}
 
 
 def _draw_names(ax: Axes, series: Mapping[str, Chances]) -> list[Any]:
@@ -112,6 +125,13 @@ def plot_outputs(outputs: Mapping[str, Any], title: str, *, at_least: bool = Fal
         ax = figure.add_subplot(down, across, place)
         plot(results, at_least=at_least and numeric, title=title if len(outputs) == 1 else "", ax=ax)
         ax.set_xlabel(label(name))
+        if len(outputs) > 1 and (legend := ax.get_legend()):
+            # Panels are small, so one legend under them all serves.
+            if not figure.legends:
+                names = [text.get_text() for text in legend.get_texts()]
+                handles = list(filter(None, legend.legend_handles))
+                figure.legend(handles, names, loc="outside lower center", frameon=False)
+            legend.remove()
     if len(outputs) > 1:
         figure.suptitle(label(title), x=0.01, ha="left", fontweight="bold", wrap=True)
     return figure

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from rollwright._characters.explain import SIGNS
 from rollwright._display.blocks import Bar, Block, Cell, Facts, Heading, Note, Table
 from rollwright._display.text import shown
 
 _LONGEST_FACT = 14
-_SIGNS = {"set": "set to ", "add": "+", "multiply": "×", "cap": "at most ", "floor": "at least "}
 
 
 def sheet_values(character: Any) -> dict[str, Any]:
@@ -72,7 +72,9 @@ def _details(character: Any) -> Iterator[list[Cell]]:
     """The other fields, with a row for each thing in a list."""
     book = character.__rulebook__
     for name, value in vars(character).items():
-        if name in {"name", "effects", *book.stats, *book.pools} or value in (None, "", (), [], {}):
+        if name in {"name", "effects", *book.stats, *book.pools} or not (
+            value or book.fields[name].default is True
+        ):
             continue
         is_list_of_things = isinstance(value, list | tuple) and hasattr(value[0], "model_dump")
         for place, thing in enumerate(value if is_list_of_things else [value]):
@@ -93,7 +95,7 @@ def _described(thing: Any) -> str:
 
 
 def modifier_text(modifier: Any) -> str:
-    return f"{modifier.target} {_SIGNS[modifier.operation]}{modifier.amount}".replace("+-", "-")
+    return f"{modifier.target} {SIGNS[modifier.operation]}{modifier.amount}".replace("+-", "-")
 
 
 def _effect(character: Any, name: str) -> str:

@@ -70,9 +70,10 @@ def _heat_map(sweep: Any, ax: Axes, title: str) -> Axes:
     ax.set_xticks(*_ticks(xs))
     ax.set_yticks(*_ticks(ys))
     if max(values.shape) <= _MOST_WRITTEN:
+        lowest, highest = image.get_clim()
         for y, x in itertools.product(range(len(ys)), range(len(xs))):
             value = values[y, x]
-            ink = "black" if image.norm(value) > 0.6 else "white"
+            ink = "black" if value > 0.4 * lowest + 0.6 * highest else "white"
             text = f"{value:.2f}" if abs(value) < 10 else shown(float(f"{value:.3g}"))
             ax.text(x, y, text, color=ink, ha="center", va="center", fontsize=8)
     return finish(ax, title, x_name, y_name, grid=False)
