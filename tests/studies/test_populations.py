@@ -212,6 +212,17 @@ def test_an_argument_may_be_a_column_too():
     assert chances.tolist() == [41, 52, 63]
 
 
+@rw.scenario
+def heave(roll: rw.Roller, porter: Porter, hands: Literal[1, 2], stat: str):
+    return {"lifted": porter.number(stat) * {1: 10, 2: 25}[hands]}
+
+
+def test_arguments_that_change_the_rule_may_be_columns():
+    porters = rw.population(Porter, {"brawn": [1, 2, 3], "load": [0, 0, 4]})
+    lift = heave(porters, np.array([1, 2, 1]), np.array(["brawn", "brawn", "load"]))
+    assert rw.sample(lift)["lifted"].tolist() == [10, 50, 40]
+
+
 def test_a_refusal_names_its_row():
     crew = rw.population(Burglar, {"grit": [9, 9, 1, 9], "effects": [{}, {"calm": {}}, {"calm": {}}, {}]})
     with pytest.raises(rw.RefusedError, match="row 2: pushing takes 2 grit, and 1 is left"):

@@ -16,7 +16,7 @@ from rollwright._errors import UnknownNameError, UsageError
 from rollwright._names import resolve_name, unknown_name
 from rollwright._plan import Columnar
 from rollwright._rules.reads import Path, path_name
-from rollwright._studies.columns import Coded, Column, column_of, columns_in, entry, length, taken
+from rollwright._studies.columns import Coded, Column, coded, column_of, columns_in, entry, length, taken
 from rollwright._studies.groups import Grouping, first_of, rows_by_code, with_columns
 from rollwright._studies.moulds import Mould, Source
 from rollwright._subjects import plan_of
@@ -59,7 +59,7 @@ class Population(Columnar):
         if name.startswith("_"):
             raise AttributeError(name)
         if isinstance(action := self._mould.book.members.get(name), Action):
-            return lambda *args, **keywords: BoundRows(action, (self, *args), keywords)
+            return partial(action.bind, self)
         try:
             return self[name]
         except UnknownNameError:
@@ -144,6 +144,16 @@ class BoundRows(ByRow):
         self.rows = max(lengths.values())
         populations = [each for each in self._varying.values() if isinstance(each, Population)]
         codes = [each._group_numbers for each in populations if len(each._groups) > 1]
+        self._arrays = {
+            role: column_of(each, path_name(role))
+            for role, each in self._varying.items()
+            if not isinstance(each, Population)
+        }
+        for role, column in self._arrays.items():
+            if role[0] in rule.signature.literals and not isinstance(column, Coded):
+                self._arrays[role] = column = coded(column)
+            if isinstance(column, Coded):
+                codes.append(column.codes)
         self._calls = [self._call_for(rows) for rows in rows_by_code(codes)]
 
     def parts(
@@ -173,12 +183,10 @@ class BoundRows(ByRow):
                 group = given._groups[given._group_numbers[first_of(rows)] if len(given._groups) > 1 else 0]
                 stand_ins[id(given)] = group.blank
                 columns |= {(*role, *path): column for path, column in group.numbers.items()}
-            elif isinstance(column := column_of(given, path_name(role)), Coded):
-                raise UsageError(
-                    f"{self._rule.name}: an array for {path_name(role)} must hold whole numbers or bools"
-                )
             else:
-                stand_ins[id(given)], columns[role] = column.item(first_of(rows)), column
+                stand_ins[id(given)] = entry(column := self._arrays[role], first_of(rows))
+                if not isinstance(column, Coded):
+                    columns[role] = column
         swap = partial(_swapped, stand_ins=stand_ins)
         keywords = {name: swap(given) for name, given in self._keywords.items()}
         return rows, self._rule.bind(*map(swap, self._args), **keywords), columns
