@@ -85,7 +85,7 @@ def test_a_plain_local_cannot_change_under_a_guard():
             bonus = 5
         return {"bonus": bonus}
 
-    with pytest.raises(rw.RuleError, match=r"bonus = rw\.Variable"):
+    with pytest.raises(rw.RuleError, match="`bonus` would change whether or not"):
         call(rule)
 
 
@@ -96,7 +96,7 @@ def test_a_plain_local_cannot_accumulate_in_a_loop():
             total += roll("1d6")
         return {"total": total}
 
-    with pytest.raises(rw.RuleError, match=r"total = rw\.Variable"):
+    with pytest.raises(rw.RuleError, match="`total` would not carry over"):
         call(rule)
 
 

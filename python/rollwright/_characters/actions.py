@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial, update_wrapper
 from types import MethodType
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeAlias, TypeVar, cast, overload
+from typing import Any, Concatenate, Generic, NoReturn, ParamSpec, Self, TypeAlias, TypeVar, cast, overload
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from rollwright import _core
 from rollwright._characters.compile import Call, Compiled, compile_call, roles_in
@@ -15,9 +15,10 @@ from rollwright._characters.drafts import Draft
 from rollwright._characters.fields import Member
 from rollwright._characters.rolled import ActionRoll
 from rollwright._characters.signature import Signature
+from rollwright._errors import RuleError
 from rollwright._plan import Columnar, Plan, Rollable
 from rollwright._rules.roller import Deed, Roller
-from rollwright._rules.trace import Trace, rule_error, running_trace
+from rollwright._rules.trace import Trace, described, located, rule_error, running_trace
 
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
@@ -80,6 +81,11 @@ class Rule:
                     f"rules call one another more than {_DEEPEST_CALL} deep; to repeat, use `rw.repeat`"
                 )
             return self.function(*actor, roll, *rest, **keywords)
+        except ValidationError as error:
+            if error.errors()[0]["type"] != "frozen_instance":
+                raise
+            advice = "a rule can change only the characters that it is given; pass this one as an argument"
+            raise RuleError(described(RuleError(advice).with_traceback(error.__traceback__))) from None
         finally:
             trace.calls -= 1
 
@@ -176,15 +182,21 @@ class _Pending(Deed[Any]):
 
     def __init__(self, trace: Trace, rule: Rule, args: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self._call = partial(rule.run, trace, args, keywords)
-        self._advice = f"{rule.name}(...) does nothing until it is rolled; write roll(….{rule.name}(...))"
-        trace.unrolled[self] = rule_error(self._advice)
+        self._name, self._where = rule.name, located("")
+        trace.unrolled[self] = self._misused
 
     def run_in(self, trace: Trace) -> Any:
         trace.unrolled.pop(self, None)
         return self._call()
 
-    def __getitem__(self, name: str) -> Any:
-        raise rule_error(self._advice)
+    def _misused(self, *_: object) -> NoReturn:
+        advice = f"pass it to the rule's own `roll`, as in roll(….{self._name}(...))"
+        raise RuleError(f"{self._where}{self._name}(...) does nothing until it is rolled; {advice}")
+
+    __getitem__ = __bool__ = _roll = _misused
+
+    def __str__(self) -> str:
+        return self._name
 
 
 class Action(Rule, Member, Generic[P, R]):

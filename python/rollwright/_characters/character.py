@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from rollwright import _core
 from rollwright._characters.actions import action
+from rollwright._characters.effects import DraftEffect
 from rollwright._characters.explain import Explanation, explain
 from rollwright._characters.fields import Amount, Stat, as_names
 from rollwright._characters.frozen import FrozenDict
@@ -20,8 +21,9 @@ from rollwright._characters.rulebook import Rulebook
 from rollwright._characters.sheet import creation_program, work_out_sheet
 from rollwright._characters.stacking import Stacking
 from rollwright._characters.state import CharacterState, state_of
-from rollwright._errors import CharacterError, LimitError, RefusedError, UnknownNameError
+from rollwright._errors import CharacterError, LimitError, RefusedError, UnknownNameError, UsageError
 from rollwright._names import fold_name, match_name, resolve_name
+from rollwright._rules.flow import when
 from rollwright._rules.roller import Roller
 
 C = TypeVar("C", bound="Character")
@@ -190,6 +192,13 @@ class Character(Record):
         state = state_of(self)
         return cast(int, state.base(name) if state else self.__dict__[name])
 
+    def set_base(self, name: str, value: int) -> None:
+        """Inside a rule, writes a stat or pool directly: past its modifiers, and any pool that shields it."""
+        name = self.name_among(name, [*self.__rulebook__.stats, *self.__rulebook__.pools], "stat or pool")
+        if not (state := state_of(self)):
+            raise UsageError("characters cannot be changed outside a rule; use replace()")
+        state.store(name, value)
+
     def lasting(self, name: str) -> int:
         """A stat or derived value with the modifiers of items, but not those of effects.
 
@@ -267,6 +276,11 @@ class Character(Record):
     def elapse(self, roll: Roller, rounds: Amount = 0, seconds: Amount = 0) -> None:
         """Time passes, and effects run down."""
         if self.seconds_per_round:
+            if not isinstance(seconds, int) or seconds:
+                # Part of a round cannot be taken off a count of rounds, so it is counted in seconds too.
+                with when(seconds % self.seconds_per_round != 0):
+                    for effect in self.every_effect():
+                        cast(DraftEffect, effect).count_in_seconds(self.seconds_per_round)
             rounds, seconds = (
                 rounds + seconds // self.seconds_per_round,
                 seconds + rounds * self.seconds_per_round,

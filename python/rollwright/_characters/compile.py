@@ -84,9 +84,10 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
         writes = {
             path: layout.add(cell.get()) for path, cell in list(arguments.cells.items()) if cell.written
         }
-        outputs = {
-            path_name(path): output for path, output in writes.items() if path[-1] is not PRESENT
-        } | outputs
+        shown = writes | {
+            path: layout.add(read()) for path, read in arguments.shown.items() if path in writes
+        }
+        outputs = {path_name(path): shown[path] for path in writes if path[-1] is not PRESENT} | outputs
         for name in including.splitlines():
             outputs[name] = layout.add(state_named(name, roles, list(outputs)))
     return Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import inspect
+import operator
 from collections.abc import Callable, Hashable, Iterator, MutableMapping, Sequence
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, cast
 
 from rollwright._errors import UnknownNameError
 from rollwright._names import unknown_name
 from rollwright._rules.cells import ANY_INTEGER, Cell
 from rollwright._rules.flow import require, when
-from rollwright._rules.logic import choose
+from rollwright._rules.logic import all_of, choose, not_
 from rollwright._rules.reads import Path, Read, Reads, path_name
 from rollwright._rules.trace import Trace, rule_error
 from rollwright._rules.values import Number, exact
 
 Opener: TypeAlias = "Callable[[Arguments, Read], Holder]"
+
+_REAL_ONLY = {"__dict__", "_sheet", "model_copy", "model_dump", "model_dump_json", "replace", "explain"}
 
 
 class Arguments:
@@ -24,6 +27,8 @@ class Arguments:
     def __init__(self, call: tuple[object, ...], open_model: Opener, *, borrows: bool = False) -> None:
         self.borrows = borrows
         """Whether values may be taken from characters' sheets, which holds only for their own fields."""
+        self.shown: dict[Path, Callable[[], object]] = {}
+        """How to read each written stat as users see it, with its modifiers."""
         self.at_end: list[Callable[[], None]] = []
         self.trace = Trace()
         self.reads = Reads(self.trace, call)
@@ -101,9 +106,9 @@ class ModelHolder(Holder):
     def get(self, key: str) -> Any:
         if key in self.model.__pydantic_fields__:
             return super().get(key)
-        if key in ("__dict__", "_sheet"):
+        if key in _REAL_ONLY:
             raise MissingAttributeError(
-                *rule_error("this works on real characters only, not inside a rule").args
+                *rule_error(f"{key} works on real characters only, not inside a rule").args
             )
         try:
             found = inspect.getattr_static(self.model, key)
@@ -120,7 +125,20 @@ class ModelHolder(Holder):
         if key not in self.model.__pydantic_fields__:
             self.get(key)
             raise rule_error(f"{key} is not a stored field, so a rule cannot write it")
+        for constraint in self.model.__pydantic_fields__[key].metadata:
+            require_within(key, value, getattr(constraint, "ge", None), getattr(constraint, "le", None))
         super().set(key, value)
+
+    def same_as(self, other: object) -> Any:
+        """Whether a draft stands for this very model, which among several fighters is a rule value."""
+        return isinstance(other, Draft) and other._holder is self
+
+
+def require_within(name: str, value: Any, low: int | None, high: int | None) -> None:
+    if low is not None:
+        require(value >= low, f"{name} cannot go below {low}")
+    if high is not None:
+        require(value <= high, f"{name} cannot go above {high}")
 
 
 class MissingAttributeError(UnknownNameError, AttributeError):
@@ -146,6 +164,19 @@ class Draft:
 
     def __setattr__(self, name: str, value: object) -> None:
         self._holder.set(name, value)
+
+    def __eq__(self, other: object) -> Any:
+        return self._holder.same_as(other)
+
+    def __ne__(self, other: object) -> Any:
+        return not_(self == other)
+
+    __hash__ = object.__hash__
+
+    def __copy__(self, *_: object) -> NoReturn:
+        raise rule_error("a draft cannot be copied; to remember how it was, keep the numbers that you read")
+
+    __deepcopy__ = __copy__
 
     def _off_sheet(self, name: str, derived: Callable[[Draft], object] | None) -> Any:
         """What `super().value` gives: the inherited formula, or the stat."""
@@ -183,6 +214,16 @@ class SequenceDraft(Sequence[Any]):
             with when(picked):
                 self._holder.set(place, value)
 
+    def __eq__(self, other: object) -> Any:
+        alike = isinstance(other, list | tuple | SequenceDraft) and len(other) == len(self)
+        return alike and all_of(map(operator.eq, self, cast(Sequence[Any], other)))
+
+    def __ne__(self, other: object) -> Any:
+        return not_(self == other)
+
+    def __iadd__(self, other: object) -> NoReturn:
+        self.__getattr__("append")
+
     def _picked_by(self, index: Number) -> list[bool]:
         name, size = path_name(self._holder.read.path), len(self)
         require((index >= -size) & (index < size), f"{name} has no entry {index}")
@@ -201,6 +242,9 @@ class MappingDraft(MutableMapping[Any, Any]):
         self._holder = holder
         self._present: dict[Hashable, Cell] = {}
         self._keys: tuple[Any, ...] | None = None
+        self._listed_in_loop = False
+        self._written = [mark[2] for mark in holder.trace.varying if mark[:2] == (holder.read.path, PRESENT)]
+        self._written.sort(key=repr)
 
     def _entry(self, key: Hashable) -> Any:
         holder = self._holder
@@ -228,18 +272,26 @@ class MappingDraft(MutableMapping[Any, Any]):
         self._holder.set(key, value)
         if key in self._present:
             self._present[key].set(True)
+        if key not in self._written:
+            self._written.append(key)
+            if self._listed_in_loop:
+                self._holder.trace.varying.add((self._holder.read.path, PRESENT, key))
 
     def __delitem__(self, key: Hashable) -> NoReturn:
         raise rule_error("a rule can change the numbers in a mapping, but cannot remove a key")
 
     def __contains__(self, key: object) -> bool:
-        """Whether the key was there when the rule began."""
-        return self._holder.item(key).found != "missing"
+        self._listed_in_loop |= bool(self._holder.trace.loops)
+        if (stored := self._holder.item(key).found != "missing") or key not in self._written:
+            return stored
+        self._entry(key)
+        return bool(self._present[key].get())
 
     def __iter__(self) -> Iterator[Any]:
         if self._keys is None:
             self._keys = self._holder.arguments.reads.keys(self._holder.read)
-        return iter(self._keys)
+        self._listed_in_loop |= bool(self._holder.trace.loops)
+        return iter(dict.fromkeys([*self._keys, *self._written]))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -70,6 +70,12 @@ class DraftEffect(EffectSlot):
     def end(self) -> None:
         self._write(points=0, rounds=0, seconds=0, outlasts_events=False)
 
+    def count_in_seconds(self, seconds_per_round: int) -> None:
+        by_rounds = self.rounds * seconds_per_round
+        sooner = (by_rounds > 0) & ((self.seconds == 0) | (by_rounds < self.seconds))
+        if sooner is not False:
+            self._write(seconds=choose(sooner, by_rounds, self.seconds))
+
     def elapse(self, rounds: int, seconds: int) -> None:
         expired = False
         for field, passed in (("rounds", rounds), ("seconds", seconds)):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rollwright._characters.drafts import Arguments, ModelHolder, value_in
 from rollwright._characters.effects import DraftEffect
-from rollwright._characters.members import DeclaredEffect
+from rollwright._characters.members import Check, DeclaredEffect
 from rollwright._characters.modifiers import Item, Modifier
 from rollwright._characters.provenance import PROVENANCE, Origin
 from rollwright._characters.rulebook import Rulebook
@@ -107,6 +107,15 @@ class ValueGraph(ModelHolder, ABC):
         computed = name in self.book.derived or bool(working.modifiers)
         borrowable = computed and bool(working.fields) and is_whole(working.value)
         return Origin(frozenset(working.fields), bool(working.modifiers), borrowable)
+
+    def run_check(self, check: Check) -> Origin:
+        self._under_way.append(working := Working(check.name))
+        try:
+            with self.trace.working_out(f"the check {check.name}"):
+                check(self.draft)
+        finally:
+            self._under_way.pop()
+        return Origin(frozenset(working.fields), modified=False, borrowable=False)
 
     def written_fields(self) -> Set[str]:
         return self.arguments.written_under(self.read.path)

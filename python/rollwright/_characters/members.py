@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Self, TypeVar
 
 from rollwright._characters.fields import Member, as_names
 from rollwright._characters.modifiers import Effect, Modifier
-from rollwright._errors import UsageError
+from rollwright._errors import RuleError, UsageError
+from rollwright._rules.trace import described
+from rollwright._rules.values import NotAValue
 
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
@@ -38,9 +40,14 @@ def derived(function: Callable[[C], V]) -> Derived[V]:
 
 
 class Check(Member):
-    def __init__(self, function: Callable[[Any], None], *, in_play: bool) -> None:
+    def __init__(self, function: Callable[[Any], object], *, in_play: bool) -> None:
         self.function, self.name, self.__doc__ = function, function.__name__, function.__doc__
         self.in_play = in_play
+
+    def __call__(self, character: object) -> None:
+        if self.function(character) is not None:
+            advice = RuleError(f"{self.name} must return nothing; state each rule with `rw.require`")
+            raise RuleError(described(advice, self.function))
 
 
 def limit(function: Callable[[C], None]) -> Check:
@@ -53,8 +60,10 @@ def creation_rule(function: Callable[[C], None]) -> Check:
     return Check(function, in_play=False)
 
 
-class EffectSlot:
+class EffectSlot(NotAValue):
     """One effect on one character. Numbers are 0 while it is off, and where it has no such duration."""
+
+    instead = "an effect's `.active` or `.points`"
 
     def __init__(self, name: str, stored: Effect | None) -> None:
         self.name, self._stored = name, stored

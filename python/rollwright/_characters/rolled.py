@@ -120,7 +120,12 @@ class ActionRoll(Mapping[str, Any]):
         if self:
             yield escape(", ".join(f"{name}: {value}" for name, value in self.items()))
         for name, (before, after) in self.changes.items():
-            yield escape(f"{name}: {before} → {after}")
+            role, is_effect, slot = name.partition(".effects.")
+            if not is_effect:
+                yield escape(f"{name}: {before} → {after}")
+            elif slot.endswith(".points"):
+                change = "ends" if not after else "starts" if not before else f"is now of {after} points"
+                yield escape(f"{role}: {slot.removesuffix('.points')} {change}")
 
     def __str__(self) -> str:
         return "\n".join(self._lines(str, markdown=False))

@@ -24,7 +24,9 @@ class Rulebook:
             declared = vars(ancestor).get("__members_declared__", {})
             for name in self.members.keys() & {*vars(ancestor), *vars(ancestor).get("__annotations__", ())}:
                 if name not in declared:
-                    del self.members[name]
+                    raise rule_error(
+                        f"{ancestor.__name__}.{name} hides a declared member; declare it in the same way"
+                    )
             self.members.update(declared)
         self.fields = character.__pydantic_fields__
         self.stats = self.of_kind(Stat)

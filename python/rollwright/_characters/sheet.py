@@ -86,16 +86,14 @@ def _trace(
             if is_whole(value) and not isinstance(value, Flag | bool)
         }
         outputs = {name: layout.add(worked[name]) for name in integers | worked}
-        provenance = provenance_of(
-            {name: state.origin(name) for name in worked if name not in state.book.pools}
-        )
+        origins = {name: state.origin(name) for name in worked if name not in state.book.pools}
         with trace.collecting() as found:
-            for check in state.book.checks.values():
-                if check.in_play == in_play:
-                    with trace.working_out(f"the check {check.name}"):
-                        check.function(state.draft)
+            checks = state.book.checks.items()
+            origins |= {name: state.run_check(check) for name, check in checks if check.in_play == in_play}
         problems = [layout.add_problem(problem) for problem in found]
     values = {name: outputs[name] for name in worked}
     others = [(name, output) for name, output in values.items() if name not in integers]
-    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, integers, others, provenance)
+    traced = SheetProgram(
+        layout.finish(), reads.inputs, values, problems, integers, others, provenance_of(origins)
+    )
     return traced, reads.remember(shapes, traced)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import operator
+import re
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -15,6 +16,7 @@ from rollwright._characters.record import problems_in, types_in
 from rollwright._errors import UsageError
 from rollwright._names import unknown_name
 from rollwright._rules.flow import require
+from rollwright._rules.trace import rule_error
 
 _BOUNDS = {
     "ge": (operator.ge, "at least"),
@@ -30,6 +32,11 @@ class Signature:
 
     def __init__(self, function: Callable[..., object], *, has_actor: bool) -> None:
         self._function, self.has_actor = function, has_actor
+        names = list(inspect.signature(function).parameters)[has_actor:]
+        if not names or names[0].strip("_") not in ("roll", ""):
+            raise rule_error(
+                f"the {'second' if has_actor else 'first'} parameter of {function.__name__} must be `roll`"
+            )
         self._checkers: dict[str, TypeAdapter[Any]] = {}
         self.scope: dict[str, Any] = {}
         """Names for annotations to find, such as the class that was being defined."""
@@ -78,7 +85,7 @@ class Signature:
                         )
                     self._checkers[name].validate_python((_plain(value),))
                 except ValidationError:
-                    wanted = inspect.formatannotation(hint) if get_origin(hint) else hint.__name__
+                    wanted = re.sub(r"\w[\w.]*\.(?=\w)", "", inspect.formatannotation(hint))
                     raise UsageError(
                         f"{self._function.__name__}: {name} must be {wanted}, not {value!r:.60}"
                     ) from None

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rollwright._characters.drafts import Arguments, Holder, ModelHolder
+from rollwright._characters.drafts import Arguments, Holder, ModelHolder, require_within
 from rollwright._characters.graph import ValueGraph, Working
 from rollwright._rules import logic
 from rollwright._rules.cells import ANY_INTEGER, NEVER_NEGATIVE, Cell
-from rollwright._rules.flow import require
 from rollwright._rules.reads import Read
-from rollwright._rules.values import operand
+from rollwright._rules.trace import located
+from rollwright._rules.values import Adjusted, Number, operand
 
 
 def open_model(arguments: Arguments, read: Read) -> Holder:
@@ -24,7 +24,7 @@ class CharacterState(ValueGraph):
     def __init__(self, arguments: Arguments, read: Read) -> None:
         super().__init__(arguments, read)
         self._is_changing = False
-        arguments.at_end.insert(0, self._settle_after_nested_writes)
+        arguments.at_end.insert(0, self._settle)
         if not arguments.borrows:
             # The fields may not be a finished character's, so each pool is held to its maximum at the start.
             with self.trace.working_out("a pool's maximum"):
@@ -75,23 +75,42 @@ class CharacterState(ValueGraph):
                 super().set(key, value)
 
     def _set_stat(self, name: str, value: Any) -> None:
-        """The rule read the stat with its modifiers, so only the difference is stored."""
-        cell, working = self.entry(name), self.working(name)
-        stored = working.base + (value - working.value) if working.modifiers else value
-        low, high = cell.bounds
-        require(stored >= low, f"{name} cannot go below {low}")
-        require(stored <= high, f"{name} cannot go above {high}")
-        cell.set(stored)
+        """The rule read the stat with its modifiers, so an adjustment stores only the difference."""
+        working = self.working(name)
+        if working.modifiers and isinstance(value, Adjusted):
+            value = working.base + (value - working.value)
+        elif working.modifiers:
+            self._refuse_unclear(name, value, working.base != working.value, "modifiers")
+        self.store(name, value)
 
     def _set_pool(self, name: str, value: Any) -> None:
-        cell = self.entry(name)
-        for shield in self.book.pools.values():
-            if shield.shields == name:
-                held = self.get(shield.name)
-                absorbed = logic.clamp(cell.get() - value, 0, held)
-                self._set_pool(shield.name, held - absorbed)
+        before = self.entry(name).get()
+        for shield in (pool.name for pool in self.book.pools.values() if pool.shields == name):
+            held = self.get(shield)
+            if isinstance(value, Adjusted):
+                absorbed = logic.clamp(before - value, 0, held)
+                self._set_pool(shield, held - absorbed)
                 value = value + absorbed
-        cell.set(logic.clamp(value, 0, self.maximum(name)))
+            else:
+                self._refuse_unclear(name, value, (held > 0) & (value < before), shield)
+        self.store(name, value)
+
+    def _refuse_unclear(self, name: str, value: object, matters: bool, what: str) -> None:
+        """A constant is plainly meant to be stored, and a sum to adjust. Anything else could be either."""
+        if isinstance(value, Number):
+            advice = f"write `{name} += …` or `-= …` to go through its {what}, or `set_base` to pass it by"
+            self.trace.builder.refuse(operand(self.trace, matters), [located(advice)], [])
+
+    def store(self, name: str, value: Any) -> None:
+        """Writes a stat or pool directly, past modifiers and shields."""
+        with self.changing(name):
+            cell = self.entry(name)
+            if name in self.book.pools:
+                value = logic.clamp(value, 0, self.maximum(name))
+            else:
+                require_within(name, value, *cell.bounds)
+                self.arguments.shown[(*self.read.path, name)] = lambda: self.get(name)
+            cell.set(value)
 
     def _pools_resting_on(self, fields: Iterable[str]) -> list[str]:
         """Those whose maximum a change to these fields may move."""
@@ -126,10 +145,15 @@ class CharacterState(ValueGraph):
         for name in pools:
             self.entry(name).set(logic.min(self.get(name), self.maximum(name)))
 
-    def _settle_after_nested_writes(self) -> None:
-        """A write inside a list or item passes `changing` by."""
+    def _settle(self) -> None:
+        """Leaves a character that can exist, or else refuses."""
+        # A write inside a list or item passes `changing` by.
         if nested := self.arguments.written_under(self.read.path, nested=True) - {"effects"}:
             self._clamp(self._pools_resting_on(nested))
+        written = self.written_fields()
+        for name, check in self.book.checks.items() if written else ():
+            if check.in_play and (not self._origins or self._origins[name].fields & written):
+                self.run_check(check)
 
     def trigger(self, event: str) -> None:
         with self.changing("effects"):

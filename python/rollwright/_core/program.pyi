@@ -101,3 +101,6 @@ class SheetValue:
     """The attribute for one stat or derived value, which reads the character's `_sheet`."""
 
     def __new__(cls, name: str, derived: object | None) -> SheetValue: ...
+
+def set_tracing(tracing: bool) -> bool:
+    """Says whether this thread is tracing a rule, in which case it may draw no fresh seed."""

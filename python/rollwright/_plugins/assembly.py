@@ -97,7 +97,9 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
             # What the ruleset's own plugin registers is the ruleset's, for house rules to replace.
             members[name], owners[name] = member, plugin if plugin in ruleset.plugins else own
     for plugin in ruleset.plugins.keys() - owners.values():
-        raise PluginError(f"the plugin {plugin!r} has nothing for the ruleset {ruleset.name!r}")
+        raise PluginError(
+            f"the plugin {plugin!r} has nothing for the ruleset {ruleset.name!r}, or lacks @rw.hookimpl"
+        )
     namespace = {
         "__module__": base.__module__,
         "__doc__": base.__doc__,
@@ -120,6 +122,12 @@ def _hook_for(member: object) -> str | None:
     return next((hook for hook, kinds in _KINDS.items() if isinstance(member, kinds)), None)
 
 
+def _advice(member: object) -> str:
+    if isinstance(member, FunctionType):
+        return "; mark it with @rw.derived or @rw.action"
+    return f"; it belongs in {hook}" if (hook := _hook_for(member)) else ""
+
+
 def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, object, bool]]:
     """Each member by name, and whether it replaces another."""
     for hook in _KINDS:
@@ -133,5 +141,6 @@ def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, 
                 ):
                     raise PluginError(
                         f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
+                        + _advice(member)
                     )
                 yield key, member, isinstance(given, _Replacement)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import FrameType
-from typing import Generic, TypeVar, cast
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from rollwright._errors import RefusedError
 from rollwright._rules.cells import Cell, Kind
 from rollwright._rules.logic import choose, not_
-from rollwright._rules.rebinding import watching_locals
+from rollwright._rules.pitfalls import watching_block
 from rollwright._rules.trace import (
     ChanceReached,
     OpenLoop,
@@ -24,6 +23,7 @@ from rollwright._rules.trace import (
 from rollwright._rules.values import (
     Flag,
     Name,
+    NotAValue,
     code_of,
     implied,
     is_whole,
@@ -34,25 +34,44 @@ from rollwright._rules.values import (
 )
 
 T = TypeVar("T", bool, int, str)
+Entered = TypeVar("Entered")
 
 MOST_ROUNDS = 100_000
 
 
-def _author() -> FrameType:
-    """The frame whose `with` statement is entering the context manager that calls this."""
-    return sys._getframe(3)
+class Block(Generic[Entered]):
+    """A guard or loop, which does nothing unless a `with` statement enters it."""
+
+    def __init__(self, name: str, manager: Callable[[Trace], AbstractContextManager[Entered]]) -> None:
+        self._name, self._trace, self._manager = name, current_trace(f"`rw.{name}`"), manager
+        self._trace.unrolled[self] = self._misused
+
+    def __enter__(self) -> Entered:
+        self._trace.unrolled.pop(self, None)
+        with ExitStack() as stack:
+            entered = stack.enter_context(self._manager(self._trace))
+            stack.enter_context(watching_block(self._trace, sys._getframe(1), loop=self._name == "repeat"))
+            self._stack = stack.pop_all()
+        return entered
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.__exit__(*error)
+
+    def _misused(self) -> NoReturn:
+        raise rule_error(f"write `with rw.{self._name}(...):`, since it works in no other way")
+
+    __bool__ = __iter__ = _misused
 
 
-@contextmanager
-def when(condition: object) -> Iterator[None]:
+def when(condition: object) -> Block[None]:
     """Guards the throws, writes and refusals inside the block: they happen only where `condition` holds."""
-    trace, holds = current_trace("`rw.when`"), truth(condition)
-    guard = trace.builder.binary("min", trace.guard, operand(trace, holds))
-    with (
-        trace.guarded(guard, trace.conditions | implied(holds)),
-        watching_locals(trace, _author(), loop=False),
-    ):
-        yield
+
+    def guard(trace: Trace) -> AbstractContextManager[None]:
+        holds = truth(condition)
+        flag = trace.builder.binary("min", trace.guard, operand(trace, holds))
+        return trace.guarded(flag, trace.conditions | implied(holds))
+
+    return Block("when", guard)
 
 
 def require(condition: object, message: str) -> None:
@@ -78,8 +97,11 @@ def note(text: str) -> None:
         trace.builder.note(*split_message(trace, text))
 
 
-class Variable(Generic[T]):
+class Variable(NotAValue, Generic[T]):
     """A value that a guarded block can set, or a loop can carry from round to round."""
+
+    __slots__ = ("_cell",)
+    instead = "a variable's `.value`"
 
     def __init__(self, initial: T) -> None:
         trace, given = current_trace("`rw.Variable`"), cast(object, initial)
@@ -127,15 +149,18 @@ class Loop:
         )
 
 
-@contextmanager
-def repeat(limit: int | None = None, *, give_up_after: int | None = None) -> Iterator[Loop]:
+def repeat(limit: int | None = None, *, give_up_after: int | None = None) -> Block[Loop]:
     """Runs the block round after round, until `loop.until(...)` holds or `limit` rounds have run.
 
     A limit of 0 runs none. With no limit, exact odds follow the loop to its end, and a loop that does
     not end is refused. `give_up_after` lets it not end: dice stop after that many rounds, exact odds once
     no end is possible, and `loop.finished` is then false.
     """
-    trace = current_trace("`rw.repeat`")
+    return Block("repeat", lambda trace: _repeat(trace, limit, give_up_after))
+
+
+@contextmanager
+def _repeat(trace: Trace, limit: int | None, give_up_after: int | None) -> Iterator[Loop]:
     if trace.undo is not None:
         raise ChanceReached
     rounds = next(rounds for rounds in (limit, give_up_after, MOST_ROUNDS) if rounds is not None)
@@ -146,8 +171,7 @@ def repeat(limit: int | None = None, *, give_up_after: int | None = None) -> Ite
         trace.epoch += 1
         with trace.guarded(1, trace.conditions):
             loop = Loop(trace, number(trace, first))
-            with watching_locals(trace, _author(), loop=True):
-                yield loop
+            yield loop
             for step in trace.loops[-1].before_end:
                 step()
             trace.builder.end_loop(operand(trace, not_(loop.finished)))

@@ -56,6 +56,10 @@ def _select(condition: Flag, yes: Any, no: Any) -> Any:
     return (flag if isinstance(yes, Flag | bool) and isinstance(no, Flag | bool) else number)(trace, term)
 
 
+def _each(given: tuple[Any, ...]) -> list[Any]:
+    return list(given[0] if len(given) == 1 and isinstance(given[0], Iterable) else given)
+
+
 def _extreme(name: str, given: tuple[Any, ...]) -> Any:
     def better(left: Any, right: Any) -> Any:
         unknown = left if isinstance(left, Number) else right
@@ -63,7 +67,7 @@ def _extreme(name: str, given: tuple[Any, ...]) -> Any:
             return arithmetic(unknown.trace, name, left, right)
         return getattr(builtins, name)(left, right)
 
-    values = list(given[0] if len(given) == 1 else given)
+    values = _each(given)
     if not values:
         raise rule_error(f"`rw.{name}` needs at least one number")
     return reduce(better, values)
@@ -97,11 +101,11 @@ def not_(condition: object) -> bool:
     return cast(bool, negated(condition))
 
 
-def all_of(conditions: Iterable[object]) -> bool:
-    """`all(conditions)`."""
-    return reduce(operator.and_, map(truth, conditions), True)
+def all_of(*conditions: object) -> bool:
+    """`all(...)`, of several conditions or one iterable of them."""
+    return reduce(operator.and_, map(truth, _each(conditions)), True)
 
 
-def any_of(conditions: Iterable[object]) -> bool:
-    """`any(conditions)`."""
-    return reduce(operator.or_, map(truth, conditions), False)
+def any_of(*conditions: object) -> bool:
+    """`any(...)`, of several conditions or one iterable of them."""
+    return reduce(operator.or_, map(truth, _each(conditions)), False)

@@ -12,7 +12,7 @@ from rollwright._errors import UnknownNameError
 from rollwright._rules.flow import note, when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.trace import ChanceReached, Trace, current_trace, rule_error
-from rollwright._rules.values import PLACEHOLDER, Name, flag, number, operand, quoted, usable
+from rollwright._rules.values import PLACEHOLDER, Name, NotAValue, flag, number, operand, quoted, usable
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
@@ -35,8 +35,10 @@ class Deed(ABC, Generic[R]):
     def run_in(self, trace: Trace) -> R: ...
 
 
-class Dice:
+class Dice(NotAValue):
     """The dice of one throw, from `roll.pool(...)`. Dropped dice are left out of every reading."""
+
+    instead = "the dice's `.total`, `.highest()` or `.count(...)`"
 
     def __init__(self, trace: Trace, thrown: _core.Thrown) -> None:
         self._trace, self._thrown, self._needs = trace, thrown, trace.conditions

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 from rollwright import _core
 from rollwright._errors import RollwrightError, RuleError
@@ -53,7 +53,7 @@ class Trace:
         self.conditions: Conditions = frozenset()
         """Every flag known to hold here, those of enclosing loops included."""
         self.loops: list[OpenLoop] = []
-        self.varying: set[object] = set()
+        self.varying: set[Any] = set()
         """What has been found to change in a loop, and so cannot be taken for a constant there."""
         self.epoch = 0
         """Rises whenever state may have changed, which outdates derived values."""
@@ -67,22 +67,23 @@ class Trace:
         self.problems: list[Problem] | None = None
         self.undo: list[Callable[[], None]] | None = None
         """Set during a dry run, whose writes are taken back."""
-        self.unrolled: dict[object, RuleError] = {}
-        """Actions that the rule has called and not yet rolled."""
-        self.block_locals: set[tuple[CodeType, str]] = set()
-        """Locals first assigned inside a guard or loop, which are that block's own to reassign."""
+        self.unrolled: dict[object, Callable[[], NoReturn]] = {}
+        """Actions that the rule has called and not yet rolled, and blocks that it has not yet entered."""
+        self.block_locals: dict[tuple[CodeType, str], int] = {}
+        """Locals first assigned inside a guard or loop, and where that block is."""
         self.read_only: str | None = None
         """What is being worked out, when that may neither throw dice nor write."""
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        token = _current.set(self)
+        token, was_tracing = _current.set(self), _core.set_tracing(True)
         try:
             yield
         finally:
             _current.reset(token)
-        for forgotten in self.unrolled.values():
-            raise forgotten
+            _core.set_tracing(was_tracing)
+        for complain in self.unrolled.values():
+            complain()
 
     @contextmanager
     def guarded(self, guard: Operand, conditions: Conditions) -> Iterator[None]:
@@ -158,8 +159,12 @@ def described(error: BaseException, source: Callable[..., object] | None = None)
     return (_first_authors_line(reversed(frames)) or definition) + message
 
 
+def is_authors(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_AUTHORS
+
+
 def _first_authors_line(frames: Iterable[tuple[FrameType, int]]) -> str:
     for frame, line in frames:
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_AUTHORS:
+        if is_authors(frame):
             return f"{frame.f_code.co_filename}:{line}: "
     return ""

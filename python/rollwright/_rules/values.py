@@ -10,7 +10,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from rollwright import _core
 from rollwright._errors import UsageError
@@ -42,7 +42,8 @@ class Value:
             "Python needs a yes or no here, but this value is known only when the rule runs. Instead of "
             "`if c:` write `with rw.when(c):`; for `a if c else b`, `rw.choose(c, a, b)`; for `and`, `or` "
             "and `not`, `&`, `|` and `rw.not_(c)`; for `min`, `max`, `all` and `any`, `rw.min`, `rw.max`, "
-            "`rw.all_of` and `rw.any_of`; for `a < b < c`, `(a < b) & (b < c)`; for `while`, `rw.repeat`"
+            "`rw.all_of` and `rw.any_of`; for `a < b < c`, `(a < b) & (b < c)`; for `a in (1, 2)`, "
+            "`(a == 1) | (a == 2)`; for `while`, `rw.repeat`"
         )
 
     def __index__(self) -> NoReturn:
@@ -58,6 +59,20 @@ class Value:
 
     def __repr__(self) -> str:
         return "<a rule value>"
+
+
+class NotAValue:
+    """Something that holds a rule value, and is easily mistaken for it."""
+
+    __slots__ = ()
+    instead: ClassVar[str]
+
+    def _mistaken(self, *_: object) -> NoReturn:
+        raise rule_error(f"this is not itself a value; read {self.instead}")
+
+    __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __iter__ = _mistaken
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _mistaken
+    __hash__ = object.__hash__
 
 
 def _forward(name: str) -> Callable[[Number, object], Any]:
@@ -106,6 +121,9 @@ class Number(Value):
             raise rule_error("a power in a rule needs a plain whole exponent from 0 to 63")
         return math.prod([self] * exponent)
 
+    def __rpow__(self, base: object) -> NoReturn:
+        raise rule_error("a power in a rule needs a plain exponent; list the powers in an `rw.Table`")
+
     def __round__(self) -> Any:
         """Halves go to the even neighbour, as they do for the plain numbers that this stands for."""
         up = _unary("round")(self)
@@ -133,6 +151,12 @@ class Number(Value):
 
     def __str__(self) -> str:
         return format(self)
+
+
+class Adjusted(Number):
+    """A sum or difference. Written to a field, it is taken as a change to what was read there."""
+
+    __slots__ = ()
 
 
 class Flag(Number):
@@ -178,8 +202,10 @@ class Name(Value):
     def __format__(self, specification: str) -> NoReturn:
         raise rule_error("this text is known only when the rule runs; use `rw.choose` between whole texts")
 
-    def __str__(self) -> NoReturn:
+    def __str__(self, *_: object) -> NoReturn:
         self.__format__("")
+
+    __add__ = __radd__ = __str__
 
 
 def number(trace: Trace, term: Operand) -> Any:
@@ -233,8 +259,10 @@ def is_whole(value: object) -> bool:
 def arithmetic(trace: Trace, name: str, left: object, right: object) -> Any:
     if name in _DIVISIONS and (by_zero := trace.builder.binary("eq", operand(trace, right), 0)) != 0:
         # The core would refuse too, but cannot say where.
-        trace.builder.refuse(by_zero, [located("division by zero")], [])
+        trace.builder.refuse(by_zero, [located("division by zero (only `rw.when` can guard a division)")], [])
     term = trace.builder.binary(name, operand(trace, left), operand(trace, right))
+    if name in ("add", "sub") and isinstance(term, _core.Term):
+        return Adjusted(trace, term, trace.conditions)
     return flag(trace, term) if name in _COMPARISONS else number(trace, term)
 
 
@@ -242,12 +270,14 @@ def truth(value: object) -> Any:
     """A flag for anything that Python could test, such as a number that is not 0."""
     if isinstance(value, Flag):
         return value
+    if value is None or callable(value):
+        raise rule_error(f"a condition is needed here, not {value!r:.60}{'; call it' * callable(value)}")
     return value != 0 if isinstance(value, Number) else bool(value)
 
 
 def negated(value: object) -> Any:
     if not isinstance(value, Number):
-        return not value
+        return not truth(value)
     return arithmetic(value.trace, "eq", value, 0)
 
 

@@ -1,5 +1,6 @@
 //! Turns whatever was passed as `seed=` into the 64 bits that one run draws from.
 
+use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::exceptions::PyOSError;
@@ -9,7 +10,7 @@ use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
 use rand_xoshiro::SplitMix64;
 
-use crate::errors::UsageError;
+use crate::errors::{RuleError, UsageError};
 
 /// Seeds for runs that were given none. Emptied in a forked child, so that it does not repeat its parent.
 static UNSEEDED: Mutex<Option<SplitMix64>> = Mutex::new(None);
@@ -19,7 +20,22 @@ fn next_seed(source: &mut SplitMix64) -> u64 {
     source.next_u64() >> 11
 }
 
+thread_local! {
+    static TRACING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Says whether this thread is tracing a rule, and gives back what was said before.
+#[pyfunction]
+fn set_tracing(tracing: bool) -> bool {
+    TRACING.replace(tracing)
+}
+
 fn fresh_seed() -> PyResult<u64> {
+    if TRACING.get() {
+        let advice =
+            "this would be rolled once and then be the same in every trial; use the rule's own `roll`";
+        return Err(RuleError::new_err(advice));
+    }
     let mut unseeded = UNSEEDED.lock().unwrap_or_else(PoisonError::into_inner);
     let source = match &mut *unseeded {
         Some(source) => source,
@@ -86,6 +102,7 @@ fn forget_seeds() {
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Generator>()?;
     module.add_function(wrap_pyfunction!(resolve_seed, module)?)?;
+    module.add_function(wrap_pyfunction!(set_tracing, module)?)?;
     // Windows has no fork.
     if let Some(register_at_fork) = module.py().import("os")?.getattr_opt("register_at_fork")? {
         let hooks =

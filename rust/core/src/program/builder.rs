@@ -159,6 +159,11 @@ impl Builder {
             (Min, _) if b.high <= a.low => right,
             (Max, _) if b.low >= a.high => right,
             (Mod, _) if a.low >= 0 && a.high < b.low => left,
+            // Not not.
+            (Eq, Some(0)) => match self.program.node(left.node()?).op {
+                Op::Binary(Eq, flag, Value::FALSE) if self.range(flag).within(Range::FLAG) => flag,
+                _ => return None,
+            },
             // The amount taken from a pool: x - (x - y).
             (Sub, _) => match self.program.node(right.node()?).op {
                 Op::Binary(Sub, minuend, taken) if minuend == left => taken,

@@ -4,6 +4,8 @@
 //! depends on goes. Narration goes too, and throws that cannot fail lose their guards, which leaves them
 //! independent of everything but their own counts and sizes. So the result no longer replays given faces.
 
+mod unroll;
+
 use super::drift::reach;
 use super::{Binary, Builder, Loop, Message, Modifier, NodeId, Op, Program, Range, Value};
 use crate::{Error, Result};
@@ -27,11 +29,11 @@ pub struct Simplify<'a> {
 
 impl Program {
     pub fn simplified(&self, options: Simplify) -> Result<Program> {
-        self.rebuilt(options, |_| false)
+        self.reduced(options, |_| false)
     }
 
     /// Nodes that `guarded` picks keep their guards.
-    fn rebuilt(&self, options: Simplify, guarded: fn(&Op) -> bool) -> Result<Program> {
+    fn reduced(&self, options: Simplify, guarded: fn(&Op) -> bool) -> Result<Program> {
         let fits = options.inputs.len() == self.inputs.len()
             && options
                 .inputs
@@ -56,11 +58,7 @@ impl Program {
             pass += 1;
         };
 
-        let live = folded.live(&folded.outputs, guarded);
-        let mut proven: Vec<_> = folded.nodes.iter().map(|node| Some(node.range)).collect();
-        let mut rebuild = Rebuild::new(&folded, options, &live, &mut proven, DRIFTING_PASSES);
-        rebuild.block(&folded.main)?;
-        rebuild.finish(&folded.outputs)
+        Ok(folded.rebuilt(options, guarded, false)?.unrolled(options, guarded))
     }
 
     /// [`Self::simplified`] for inputs that are all known.
@@ -72,7 +70,7 @@ impl Program {
     /// [`Self::specialised`], except that dice which can explode for ever are thrown only where they really are.
     pub fn specialised_with_guarded_explosions(&self, inputs: &[i64], outputs: &[usize]) -> Result<Program> {
         let inputs: Vec<Range> = inputs.iter().map(|input| Range::only(*input)).collect();
-        self.rebuilt(Simplify { inputs: &inputs, outputs, stop_endless: false }, |op| {
+        self.reduced(Simplify { inputs: &inputs, outputs, stop_endless: false }, |op| {
             endless_explosions(op) > 0
         })
     }
@@ -167,6 +165,9 @@ struct Rebuild<'a> {
     pass: usize,
     stop_endless: bool,
     depth: usize,
+    unrolls: bool,
+    /// The guard of the loops now being written out, which their steps took as read.
+    within: Value,
 }
 
 impl<'a> Rebuild<'a> {
@@ -180,7 +181,20 @@ impl<'a> Rebuild<'a> {
         let mut builder = Builder::new(source.limits);
         let inputs = options.inputs.iter().map(|range| builder.input(*range)).collect();
         let (built, stop_endless) = (vec![None; source.nodes.len()], options.stop_endless);
-        Self { source, builder, live, inputs, built, assumed, settled: true, pass, stop_endless, depth: 0 }
+        Self {
+            source,
+            builder,
+            live,
+            inputs,
+            built,
+            assumed,
+            settled: true,
+            pass,
+            stop_endless,
+            depth: 0,
+            unrolls: false,
+            within: Value::TRUE,
+        }
     }
 
     fn finish(self, outputs: &[Value]) -> Result<Program> {
@@ -209,7 +223,7 @@ impl<'a> Rebuild<'a> {
     fn node(&mut self, id: NodeId) -> Result<Option<Value>> {
         let node = self.source.node(id);
         let guarded = self.live[id.index()] == Need::GuardedValue;
-        let guard = if guarded { self.value(node.guard) } else { Value::TRUE };
+        let guard = if guarded { self.builder.and(self.within, self.value(node.guard)) } else { Value::TRUE };
         self.builder.set_guard(guard);
         Ok(match &node.op {
             Op::Binary(op, left, right) => {
@@ -231,7 +245,13 @@ impl<'a> Rebuild<'a> {
                 None
             }
             Op::Loop(looped) => {
-                self.repeat(looped)?;
+                let places = if self.unrolls { self.source.places(looped) } else { None };
+                let outer = std::mem::replace(&mut self.within, places.map_or(Value::TRUE, |_| guard));
+                match places {
+                    Some(rounds) => self.unroll(looped, rounds)?,
+                    None => self.repeat(looped)?,
+                }
+                self.within = outer;
                 None
             }
             Op::Note(_) | Op::Carried | Op::Round => None,
