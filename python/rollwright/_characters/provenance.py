@@ -25,6 +25,8 @@ class Origin(NamedTuple):
 class Provenance:
     """Equal ones are one object, so that a shape can be matched by identity."""
 
+    __slots__ = ("__weakref__", "origins")
+
     def __init__(self, origins: Mapping[str, Origin]) -> None:
         self.origins = origins
 

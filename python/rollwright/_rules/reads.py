@@ -116,7 +116,8 @@ def _sort(content: object, path: Path) -> tuple[Found, object]:
         return "model", type(content)
     # An object that is hashed by identity could change without its shape changing.
     by_identity = type(content).__hash__ is object.__hash__ and hasattr(content, "__dict__")
-    if not isinstance(content, Hashable) or (by_identity and not callable(content)):
+    is_code = callable(content) or hasattr(content, "__wrapped__")
+    if not isinstance(content, Hashable) or (by_identity and not is_code):
         raise UsageError(
             f"{path_name(path)} cannot be a {type(content).__name__}; give a number, text, list or dict"
         )
