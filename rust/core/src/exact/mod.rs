@@ -12,7 +12,7 @@ mod planner;
 mod pool;
 mod power;
 mod rows;
-mod schedule;
+
 mod solver;
 mod sums;
 mod table;

@@ -1,6 +1,6 @@
 //! The sum of many like dice, which is a power of one polynomial.
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, DivExact};
 use dashu_int::{UBig, Word};
 use num_integer::Integer;
 
@@ -215,7 +215,7 @@ impl Power for UBig {
                     .for_each(|(j, weight)| term(*j, (n + 1) * j - k, weight));
                 lowest * k as u64
             };
-            let weight = (sums.take(0) - sums.take(1)) / divisor;
+            let weight = (sums.take(0) - sums.take(1)).div_exact(divisor, &()).expect("weights are whole");
             if spare > 0.0 {
                 to_come -= &weight;
             }

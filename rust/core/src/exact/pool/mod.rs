@@ -1,6 +1,7 @@
 //! The joint distribution of several readings of one throw.
 
 mod binomial;
+mod halves;
 mod mix;
 mod sweep;
 

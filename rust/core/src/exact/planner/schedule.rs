@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::plan::{Instruction, Register};
+use crate::exact::plan::{Instruction, Register};
 
 pub type Registers = SmallVec<[Register; 4]>;
 

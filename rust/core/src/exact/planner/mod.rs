@@ -1,15 +1,16 @@
 //! Turns a simplified program into a [`Plan`].
 
+mod loops;
+mod schedule;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Body, Instruction, Kernel, Loop, Plan, Register, Step};
-use super::schedule::{Registers, Unit, Work, schedule};
-use crate::program::{self, Binary, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
+use super::plan::{Body, Instruction, Kernel, Plan, Register, Step};
+use crate::program::{Binary, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
+use schedule::{Registers, Unit, Work, schedule};
 
-/// Rounds that a loop is taken to last, when the tolerance is first shared out.
-const USUAL_ROUNDS: f64 = 100.0;
 /// No sum or difference of values in this range overflows.
 const MODEST: Range = Range::new(i64::MIN / 4, i64::MAX / 4);
 
@@ -265,122 +266,5 @@ impl Planner<'_> {
             }
         }
         only
-    }
-
-    fn repeat(&mut self, id: NodeId, looped: &program::Loop, guard: Register) -> Unit {
-        let outer = self.repeats;
-        self.cuts += 2.0 * outer;
-        self.repeats *= USUAL_ROUNDS;
-        let mut units = self.units(&looped.body);
-        self.repeats = outer;
-
-        let mut variables: Vec<Register> =
-            looped.carried.iter().map(|carried| carried.node.index()).collect();
-        let mut initial = self.registers(looped.carried.iter().map(|carried| carried.initial));
-        let mut next = self.registers(looped.carried.iter().map(|carried| carried.next));
-        let (round, again, one) =
-            (looped.round.index(), self.register(looped.again), self.register(1.into()));
-        let limit = (!looped.endless).then(|| self.register(looped.limit));
-        let timed =
-            again == round || next.contains(&round) || units.iter().any(|unit| unit.reads.contains(&round));
-        if timed {
-            let to = self.ranges.len();
-            self.ranges.push(Range::new(2, i64::MAX));
-            let count = Instruction::Binary { to, op: Binary::Add, left: round, right: one, guard: one };
-            let [reads, writes] = [round, to].map(|register| Registers::from_slice(&[register]));
-            units.push(Unit { work: Work::Compute(count), reads, writes });
-            variables.push(round);
-            initial.push(one);
-            next.push(to);
-        }
-        let (mut outputs, mut lasts, mut count) = (Vec::new(), Vec::new(), None);
-        for last in self.results.get(&id).cloned().unwrap_or_default() {
-            let Op::Last(_, value) = self.program.node(last).op else { continue };
-            if value == Value::Node(looped.round) && !timed {
-                count = Some(last.index());
-            } else {
-                outputs.push(last.index());
-                lasts.push(self.register(value));
-            }
-        }
-        outputs.extend(count);
-
-        let results = self.varying(next.iter().chain(&lasts).copied().chain([again]));
-        let own: FxHashSet<Register> =
-            units.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
-        let outside =
-            units.iter().flat_map(|unit| &unit.reads).chain(&results).filter(|each| !own.contains(each));
-        let reads = self.varying(outside.chain(&initial).copied().chain(limit).chain([guard]));
-        let (setup, mut opening) =
-            schedule(units, &variables, &results, |units, wanted| self.close(units, wanted));
-        let first_draw =
-            opening.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(opening.len());
-        let changing = opening.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
-        let (stages, live) = self.stages(opening.split_off(first_draw), &results, &changing);
-        let [setup, opening] = [setup, opening].map(|units| {
-            let computed = |unit: Unit| {
-                if let Work::Compute(instruction) = unit.work { Some(instruction) } else { None }
-            };
-            units.into_iter().filter_map(computed).collect()
-        });
-        let counted = count.is_some();
-        let looped = Loop {
-            setup,
-            variables,
-            initial,
-            next,
-            opening,
-            stages,
-            live,
-            again,
-            limit,
-            lasts,
-            counted,
-            timed,
-        };
-        self.draw(reads, outputs, Some(guard), Body::Loop(Box::new(looped)))
-    }
-
-    /// Cuts a round wherever a number has changed and no more numbers are live than at its start, such as
-    /// after each attack. A round then costs the sum of its stages' outcomes, not their product.
-    fn stages(
-        &mut self,
-        units: Vec<Unit>,
-        results: &[Register],
-        changing: &FxHashSet<Register>,
-    ) -> (Vec<usize>, Vec<Vec<Register>>) {
-        let mut live: BTreeSet<Register> =
-            results.iter().copied().filter(|each| changing.contains(each)).collect();
-        let mut boundaries: Vec<Vec<Register>> = vec![live.iter().copied().collect()];
-        for unit in units.iter().rev() {
-            for register in &unit.writes {
-                live.remove(register);
-            }
-            live.extend(unit.reads.iter().filter(|register| changing.contains(register)));
-            if matches!(unit.work, Work::Draw(_)) {
-                boundaries.push(live.iter().copied().collect());
-            }
-        }
-        let first = boundaries.last().cloned().unwrap_or_default();
-        let numbers = |live: &[Register], ranges: &[Range]| -> Vec<Register> {
-            live.iter().copied().filter(|register| !ranges[*register].within(Range::FLAG)).collect()
-        };
-        let most = numbers(&first, &self.ranges).len();
-        let (mut stages, mut lives, mut stage) = (Vec::new(), vec![first], Vec::new());
-        for unit in units.into_iter().map(Some).chain([None]) {
-            if unit.as_ref().is_none_or(|unit| matches!(unit.work, Work::Draw(_))) {
-                let (now, before) = (boundaries.pop().unwrap_or_default(), &lives[lives.len() - 1]);
-                let held = numbers(&now, &self.ranges);
-                if unit.is_none()
-                    || (held.len() <= most && held.iter().any(|number| !before.contains(number)))
-                {
-                    let written = now.iter().copied().filter(|register| !before.contains(register)).collect();
-                    stages.push(self.block(std::mem::take(&mut stage), written).0);
-                    lives.push(now);
-                }
-            }
-            stage.extend(unit);
-        }
-        (stages, lives)
     }
 }
