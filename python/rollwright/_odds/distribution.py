@@ -128,7 +128,10 @@ class Distribution(Mapping[Key, Chance]):
         import numpy
 
         *columns, chances = (numpy.array(column) for column in self._columns().values())
-        return numpy.rec.fromarrays(columns, names=list(self._names)) if self._joint else columns[0], chances
+        if not self._joint:
+            return columns[0], chances
+        fields = [(name, column.dtype) for name, column in zip(self._names, columns, strict=True)]
+        return numpy.rec.fromarrays(columns, dtype=fields), chances
 
     def to_pandas(self) -> pandas.DataFrame:
         """A column for each output, and `chance` as floats."""

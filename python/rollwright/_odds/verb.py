@@ -54,13 +54,15 @@ class Odds(Mapping[str, Distribution]):
 
     def joint(self, *names: str) -> Distribution:
         """The odds of these outputs together, or of all that are declared. Each outcome is a tuple."""
+        if any(names.count(name) > 1 for name in names):
+            raise UsageError(f"joint() takes each output once, not {names!r}")
         return self._distribution(names or self._plan.declared, joint=True)
 
     def given(self, conditions: Mapping[str, Key] | None = None, /, **named: Key) -> Odds:
         """The odds where each named output has a value, or passes a test such as `lambda hp: hp < 3`."""
         if not isinstance(conditions, Mapping | None):
             raise UsageError(f"given() takes outputs by name, such as given(hit=True), not {conditions!r}")
-        added = [*(conditions or {}).items(), *named.items()]
+        added = [(str(name), test) for name, test in {**(conditions or {}), **named}.items()]
         outputs = self._plan_with([name for name, _ in added]).outputs
         added = [(name, test if callable(test) else spelt(test, outputs[name], name)) for name, test in added]
         return Odds(self._request, self._plan, [*self._conditions, *added])
@@ -74,17 +76,15 @@ class Odds(Mapping[str, Distribution]):
         return f"<Odds of {self._plan.title}{given}: {', '.join(self)}>"
 
     def _plan_with(self, names: Sequence[str]) -> Plan:
-        for name in names:
-            if not isinstance(name, str):
-                raise UnknownNameError(
-                    f"an output's name is text, such as {next(iter(self), '')!r}, not {name!r}"
-                )
         if all(name in self._plan.outputs for name in names):
             return self._plan
         subject, depth, limits, *_ = self._request
         return plan_of(subject, explode_depth=depth, limits=limits, outputs=names)
 
     def _distribution(self, names: tuple[str, ...], *, joint: bool) -> Distribution:
+        for name in names:
+            if not isinstance(name, str):
+                raise UnknownNameError(f"name each output by itself, as text, not as {name!r}")
         if (names, joint) not in self._solved:
             self._solved[names, joint] = self._solve(names, joint)
         return self._solved[names, joint]
