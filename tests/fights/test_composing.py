@@ -57,7 +57,7 @@ def test_hitting_the_limit_is_an_outcome():
 
 
 def test_with_no_limit_only_dice_give_up():
-    never = rw.repeat_until(ANN.cry(), lambda result: result["actor.hp"] == 0)
+    never = rw.repeat_until(ANN.cry(), lambda result: result.after["actor"].hp == 0)
     assert dict(rw.roll(never)) == {"rounds": 1000, "hit_limit": True}
     assert rw.odds(never)["hit_limit"][True] == 1
 
@@ -96,7 +96,7 @@ def composes_inside(roll, knight):
         (lambda: rw.sequence(ANN.cry), "takes called actions"),
         (lambda: rw.repeat_until(ANN.attack(BOB), "hti"), "did you mean 'hit'"),
         (lambda: rw.repeat_until(ANN.attack(BOB), "target.hp"), "not a yes or no"),
-        (lambda: rw.repeat_until(ANN.attack(BOB), 3), "until is the name"),
+        (lambda: rw.repeat_until(ANN.attack(BOB), 3), "until takes a function"),
         (lambda: rw.repeat_until(ANN.attack(BOB), lambda result: None), "until must give"),
         (lambda: rw.repeat_until(ANN.attack(BOB), "hit", max_rounds="3"), "whole number"),
         (lambda: rw.roll(rw.repeat_until(ANN.attack(BOB), "hit", max_rounds=0)), "at least 1"),

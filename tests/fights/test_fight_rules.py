@@ -187,6 +187,10 @@ def test_a_game_with_no_hp_says_what_standing_means():
     )
 
 
+def waits_on_a_function(roll, turn):
+    turn.take(turn.actor.attack(turn.target), when=lambda: False)
+
+
 class Ghost(rw.Character):
     pass
 
@@ -210,6 +214,11 @@ class Pacifist(rw.Character):
             lambda: rw.duel(rw.ruleset("surge").character(), rw.ruleset("strife").character()),
             "share a ruleset",
         ),
+        (lambda: rw.duel(WALL, WALL, tactics=lambda turn: None), r"a function of \(roll, turn\)"),
+        (lambda: rw.duel(WALL, WALL, tactics=lambda _, turn: turn.take(turn.actor.tend)), "a called action"),
+        (lambda: rw.duel(WALL, WALL, tactics=waits_on_a_function), "not a function"),
+        (lambda: rw.battle([WALL], [WALL] * 2, targeting=lambda *_: "x"), "must give a number"),
+        (lambda: rw.duel(WALL, WALL, tactics=lambda _, turn: setattr(turn, "target", 0)), "cannot be set"),
         (lambda: rw.battle([], [WALL]), "first party has nobody"),
         (lambda: rw.battle(WALL, [WALL]), "first must be"),
         (lambda: rw.battle([WALL], [WALL], targeting="weekest"), "did you mean 'weakest'"),
@@ -240,15 +249,35 @@ def test_a_sweep_can_change_the_turn_order():
     assert list(swept.to_numpy()) == [0, 1, 1]
 
 
-def test_a_tactic_can_tell_who_is_who():
-    def sweep(roll, turn):
-        assert turn.actor.effects is turn.actor.effects
-        for ally in turn.allies:
-            ally.salves += rw.not_(turn.is_actor(ally))
-        for enemy in turn.enemies:
-            enemy.hp -= rw.choose(turn.is_target(enemy), 2, 1)
-        turn.end()
+def sweep_by_equality(roll, turn):
+    for ally in turn.allies:
+        ally.salves += ally != turn.actor
+    for enemy in turn.enemies:
+        enemy.set_base("hp", enemy.hp - 1 - (turn.target == enemy) - (turn.target == turn.actor))
+    turn.end()
 
+
+def sweep_by_identity(roll, turn):
+    for ally in [each for each in turn.allies if each is not turn.actor]:
+        ally.salves += 1
+    for enemy in turn.enemies:
+        enemy.hp -= 1
+    turn.target.set_base("hp", turn.target.hp - 1)
+    turn.end()
+
+
+def test_a_picked_fighters_belongings_keep_their_identity():
+    class Tidy(Scrapper):
+        def take_turn(self, roll, target):
+            target.hp -= self.effects is self.effects
+            target.set_base("speed", 5)
+
+    after = rw.roll(rw.battle([Tidy()] * 2, [Tidy()] * 2, max_rounds=1)).after
+    assert [(each.hp, each.speed) for each in after["second"]] == [(7, 5), (9, 0)]
+
+
+@pytest.mark.parametrize("sweep", [sweep_by_equality, sweep_by_identity])
+def test_a_tactic_can_tell_who_is_who(sweep):
     first, second = [Scrapper(), Scrapper(), Scrapper(hp=0)], [Scrapper(weapon="0")] * 2
     after = rw.roll(rw.battle(first, second, tactics={"first": sweep}, max_rounds=1)).after
     assert ([each.salves for each in after["first"]], [each.hp for each in after["second"]]) == (

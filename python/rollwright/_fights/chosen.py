@@ -6,7 +6,6 @@ A read selects among them and a write is guarded, so a rule is traced once for a
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from numbers import Real
 from operator import methodcaller
 from typing import Any, NamedTuple, TypeVar, cast
@@ -88,13 +87,10 @@ def _form(found: Any, any_unknown: bool) -> Hashable:
     return cast(Hashable, found)
 
 
-def stands_for(draft: Any, character: Any) -> bool:
-    """`draft is character`, where the draft may be a chosen one."""
-    holder = draft._holder
-    if draft is character or not isinstance(holder, ChosenHolder):
-        return draft is character
-    pairs = zip(holder.choice.flags, holder.members, strict=True)
-    return any_of(flag for flag, member in pairs if member.draft is character)
+class ChosenDraft(Draft):
+    """A subclass, so that Python asks it first on either side of `==`."""
+
+    __slots__ = ()
 
 
 class ChosenHolder(Holder):
@@ -112,10 +108,14 @@ class ChosenHolder(Holder):
 class ChosenModel(ChosenHolder, ModelHolder):
     def __init__(self, choice: Choice, members: Sequence[Any]) -> None:
         super().__init__(choice, members)
-        self.model, self.draft = members[0].model, Draft(self)
+        self.model, self.draft = members[0].model, ChosenDraft(self)
 
     def get(self, key: str) -> Any:
         return super().get(key) if self._holds(key) else ModelHolder.get(self, key)
+
+    def same_as(self, other: object) -> bool:
+        pairs = zip(self.choice.flags, self.members, strict=True)
+        return any_of(flag & (member.draft == other) for flag, member in pairs)
 
     def role(self) -> str:
         place = selected(self.choice.marks, range(len(self.members)))
@@ -142,6 +142,9 @@ class ChosenCharacter(ChosenModel, CharacterState):
             map(self.effect, names[0]) if self.choice.agree(names) else self.members[0].every_effect()
         )
 
+    def store(self, name: str, value: Any) -> None:
+        self.choice.apply(self.members, methodcaller("store", name, value))
+
     def trigger(self, event: str) -> None:
         self.choice.apply(self.members, methodcaller("trigger", event))
 
@@ -150,10 +153,6 @@ class ChosenCharacter(ChosenModel, CharacterState):
 
     def without_effects(self, name: str) -> Any:
         return self.choice.merge([member.without_effects(name) for member in self.members])
-
-    def changing(self, field: str) -> AbstractContextManager[None]:  # type: ignore[override]
-        """Each member looks after its own pools as it is written."""
-        return nullcontext()
 
 
 class ChosenEffect(DraftEffect):
@@ -176,8 +175,8 @@ class ChosenEffect(DraftEffect):
     def end(self) -> None:
         self._choice.apply(self._members, methodcaller("end"))
 
-    def elapse(self, rounds: int, seconds: int) -> None:
-        self._choice.apply(self._members, methodcaller("elapse", rounds, seconds))
+    def count_in_seconds(self, seconds_per_round: int) -> None:
+        self._choice.apply(self._members, methodcaller("count_in_seconds", seconds_per_round))
 
 
 class ChosenMapping(MappingDraft):

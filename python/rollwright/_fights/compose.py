@@ -13,6 +13,7 @@ from rollwright._characters.compile import state_named
 from rollwright._errors import UsageError
 from rollwright._fights.casting import Casting, Parts, recast
 from rollwright._fights.rounds import rounds_up_to
+from rollwright._fights.tactics import checked_function
 from rollwright._rules import logic
 from rollwright._rules.flow import note, require
 from rollwright._rules.logic import not_
@@ -42,8 +43,8 @@ def repeat_until(step: Bound[Any], until: Until, *, max_rounds: int | None = Non
     `until` is tested after each round. It is the name of an output, or a rule over the outputs and
     the state, such as `lambda result: result["target.hp"] == 0`.
     """
-    if not isinstance(until, str) and not callable(until):
-        raise UsageError(f"until is the name of an output or a function of the result, not {until!r}")
+    if not isinstance(until, str):
+        checked_function(until, "until", "result")
     if max_rounds is not None and (isinstance(max_rounds, bool) or not hasattr(max_rounds, "__index__")):
         raise UsageError(f"max_rounds must be a whole number, not {max_rounds!r}")
     return _Composed(repeat_until, _repeated, [step], {"until": until, "max_rounds": max_rounds})
@@ -141,6 +142,11 @@ class _Result(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self._outputs)
+
+    @property
+    def after(self) -> Mapping[str, Any]:
+        """The characters by role, as on a roll."""
+        return self._roles
 
     def meets(self, until: Until) -> object:
         found = until(self) if callable(until) else self[until]

@@ -11,8 +11,9 @@ from rollwright._characters.character import Character
 from rollwright._errors import UsageError
 from rollwright._fights.order import for_each_place, seats_of
 from rollwright._fights.rounds import rounds_up_to
+from rollwright._fights.tactics import Tactic, checked_function
 from rollwright._fights.targeting import Targeting, checked_targeting
-from rollwright._fights.turns import Field, Fighter, Tactic
+from rollwright._fights.turns import Field, Fighter
 from rollwright._names import match_name
 from rollwright._rules.flow import Variable, note, require, when
 from rollwright._rules.logic import choose, not_
@@ -70,10 +71,8 @@ def _enlisted(roles: Mapping[str, Character], targeting: object, tactics: object
         _check_can_fight(fighter.__class__)
     aims, plans = _by_role(targeting, roles, "first"), _by_role(tactics, roles, None)
     for plan in plans.values():
-        if plan is not None and not callable(plan):
-            raise UsageError(
-                f"tactics is a function of (roll, turn), or a mapping of them by role, not {plan!r}"
-            )
+        if plan is not None:
+            checked_function(plan, "tactics", "roll", "turn")
     return [
         Fighter(role, draft, _SIDES.index(_side_of(role)), checked_targeting(aims[role]), plans[role])
         for role, draft in roles.items()

@@ -5,14 +5,17 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from itertools import accumulate
+from numbers import Real
 from typing import Any, TypeAlias
 
 from rollwright._errors import UsageError
+from rollwright._fights.tactics import checked_function
 from rollwright._names import match_name
 from rollwright._rules import logic
 from rollwright._rules.flow import when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.roller import Roller
+from rollwright._rules.values import Number
 
 Targeting: TypeAlias = str | Callable[[Any, Any], float]
 """A name, or a rule that scores an enemy for an actor: `score(actor, enemy)`. The highest is the target."""
@@ -23,9 +26,8 @@ _NAMED = ("first", "weakest", "strongest", "random")
 def checked_targeting(given: object) -> Targeting:
     if isinstance(given, str):
         return match_name(given, _NAMED, "targeting")
-    if not callable(given):
-        raise UsageError(f"targeting is a name or a function of (actor, enemy), not {given!r}")
-    return given
+    rule: Targeting = checked_function(given, "targeting", "actor", "enemy")
+    return rule
 
 
 def target_marks(roll: Roller, targeting: Targeting, actor: Any, enemies: Sequence[Any]) -> list[bool]:
@@ -34,7 +36,10 @@ def target_marks(roll: Roller, targeting: Targeting, actor: Any, enemies: Sequen
         return [True]
     standing = [enemy.is_standing() for enemy in enemies]
     if callable(targeting):
-        return _best_of(standing, [targeting(actor, enemy) for enemy in enemies], operator.gt)
+        scores: list[Any] = [targeting(actor, enemy) for enemy in enemies]
+        if not all(isinstance(score, Number | Real) for score in scores):
+            raise UsageError("a targeting rule must give a number for each enemy")
+        return _best_of(standing, scores, operator.gt)
     if targeting == "first":
         return standing
     if targeting == "random":

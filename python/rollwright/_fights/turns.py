@@ -2,58 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
-from rollwright._characters.character import Character
-from rollwright._fights.chosen import Choice, stands_for
+from rollwright._fights.chosen import Choice
+from rollwright._fights.tactics import Tactic, Turn, tests_identity
 from rollwright._fights.targeting import Targeting, first_of, target_marks
-from rollwright._rules.flow import Variable, note, repeat, when
+from rollwright._rules.flow import note, repeat, when
 from rollwright._rules.logic import any_of, not_
-from rollwright._rules.roller import Deed, Roller, allowed
+from rollwright._rules.roller import Roller
 from rollwright._rules.trace import rule_error
-
-C = TypeVar("C", bound=Character, covariant=True)
-_when = when
-
-
-class Turn(Generic[C]):
-    """What a tactic is given. Unless the tactic spends the turn, the actor then takes its usual one."""
-
-    def __init__(
-        self, roll: Roller, actor: C, target: C, allies: Sequence[C], enemies: Sequence[C], round: int
-    ) -> None:
-        self.actor, self.target, self.round = actor, target, round
-        self.allies = allies
-        """The actor's whole side, in the order listed, with the actor itself and the fallen."""
-        self.enemies = enemies
-        self._roll, self._spent = roll, Variable(False)
-
-    @property
-    def spent(self) -> bool:
-        return self._spent.value
-
-    def is_actor(self, ally: Character) -> bool:
-        """In place of `ally is turn.actor`, which Python would answer before the rule runs."""
-        return stands_for(self.actor, ally)
-
-    def is_target(self, enemy: Character) -> bool:
-        return stands_for(self.target, enemy)
-
-    def take(self, action: Deed[Any], *, when: object = True) -> None:
-        """Spends the turn on a called action, if it is unspent, `when` holds and the action is allowed."""
-        with _when(not_(self.spent)), _when(when), _when(allowed(action)):
-            self._roll(action)
-            self.end()
-
-    def end(self) -> None:
-        """Spends the turn on nothing more."""
-        self._spent.value = True
-
-
-Tactic: TypeAlias = Callable[[Roller, Turn[Any]], object]
 
 
 class Fighter(NamedTuple):
@@ -69,12 +29,18 @@ class Field:
 
     def __init__(self, roll: Roller, fighters: Sequence[Fighter]) -> None:
         self._roll, self.fighters = roll, fighters
-        self.sides = [[fighter.draft for fighter in fighters if fighter.side == side] for side in (0, 1)]
+        self.sides = [tuple(each.draft for each in fighters if each.side == side) for side in (0, 1)]
         self._is_sorted = False
         self._kinds: dict[Hashable, Hashable] = {}
+        # Where `ally is turn.actor` must come out right, nobody can stand in for anybody else.
+        apart = any(
+            map(tests_identity, {rule for each in fighters for rule in (each.targeting, each.tactic)})
+        )
         for place, fighter in enumerate(fighters):
-            self._kinds["actor", place] = fighter.side, fighter.targeting, fighter.tactic
-            self._kinds["target", place] = fighter.side
+            self._kinds["actor", place] = (
+                place if apart else (fighter.side, fighter.targeting, fighter.tactic)
+            )
+            self._kinds["target", place] = place if apart else fighter.side
 
     def stands(self, side: int) -> bool:
         # From last to first, as targeting goes, so that the two share their steps.
@@ -129,7 +95,7 @@ class Field:
         marks = target_marks(roll, fighter.targeting, actor, enemies)
         for _, choice, target in self._chosen("target", places, first_of(marks), marks):
             with when(len(choice.flags) == len(enemies) or any_of(choice.flags)):
-                turn = Turn(roll, actor, target, allies, enemies, round)
+                turn = Turn(actor, target, allies, enemies, round, roll)
                 note(f"{actor} faces {target}")
                 if fighter.tactic:
                     fighter.tactic(roll, turn)
