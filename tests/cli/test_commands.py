@@ -172,6 +172,7 @@ def test_studies_agree_with_the_library(run):
         ("roll 1d", 2, "1d"),
         ("roll 1d6 --sed 1", 2, "did you mean --seed"),
         ("roll 1d6 --json --times 0", 2, "from 1 up"),
+        ("simulate 1d6 --trials 1,5", 2, "--trials"),
         ("roll 1d6 --save", 2, "--save is for an action"),
         ("roll 1d6 --target halfling.toml", 2, "for an action"),
         ("roll 1d6+@x", 2, "--var NAME=VALUE"),

@@ -262,3 +262,9 @@ def test_the_schema_refuses_what_loading_does(change):
     validator = jsonschema.Draft202012Validator(rw.json_schema("strife"))
     assert validator.is_valid({"ruleset": "strife", "STR": 20, "race": "dwarf"})
     assert not validator.is_valid({"ruleset": "strife"} | change)
+
+
+@BOTH
+def test_text_that_is_not_unicode_is_refused(suffix, tmp_path):
+    with pytest.raises(rw.FileError, match="not valid Unicode"):
+        rw.save(strife.character(name="\udcff"), tmp_path / f"a{suffix}")

@@ -108,7 +108,9 @@ def _page(answer: _Answer, every_row: bool) -> Iterator[Block]:
     yield Heading(answer.title, level=1)
     if (summary := _simulated(answer)) is not None:
         yield Note(trials_line(summary))
-    if answer.is_notation:
+    if not answer.outputs:
+        yield Note("It has no outputs, and changes nothing.")
+    elif answer.is_notation:
         yield from chance_blocks(answer.outputs["total"], every_row=every_row)
     else:
         yield from output_blocks(answer.outputs, every_row=every_row)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from rollwright._cli.output import say, say_json, warn
 from rollwright._cli.reports import report
 from rollwright._cli.words import assignments, literal, names_a_file
 from rollwright._display.blocks import Table
-from rollwright._display.sheet import sheet_blocks, sheet_values
+from rollwright._display.sheet import described, sheet_blocks, sheet_values
 from rollwright._display.text import shown
 from rollwright._errors import UsageError
 from rollwright._files import load_roster, save
@@ -82,7 +83,7 @@ def roster(options: Namespace) -> None:
     ]
 
     def picked(character: Any) -> dict[str, Any]:
-        return {name: getattr(character, name) for name in ["name", *columns]}
+        return {name: _plain(getattr(character, name)) for name in ["name", *columns]}
 
     report(
         options,
@@ -96,6 +97,10 @@ def roster(options: Namespace) -> None:
         data=lambda: list(map(_data, characters)),
         records=lambda: map(picked if names else _record, characters),
     )
+
+
+def _plain(value: object) -> object:
+    return value if isinstance(value, Real) else described(value)
 
 
 def _data(character: Any) -> dict[str, Any]:

@@ -28,5 +28,5 @@ def duel(options: Namespace) -> None:
         return narrate(fight, {}, options)
     if options.exact and simulating:
         raise UsageError("--exact takes no --trials or --precision")
-    options.output = options.output or ["winner", "rounds"]
+    options.output = options.output or ["winner", "rounds", "hit_limit"]
     (show_odds if options.exact else show_trials)([(fight, {})], options)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from argparse import ArgumentTypeError
 from typing import Any
 
 _MOST_DIGITS = 18
+_THOUSANDS = re.compile(r",(?=\d{3}\b)")
 
 
 def count(text: str) -> int:
     """A whole number from 1 up, however a large one is written: 1000000, 1_000_000, 1,000,000 or 1e6."""
-    digits, _, zeros = text.lower().replace(",", "").partition("e")
+    digits, _, zeros = _THOUSANDS.sub("", text.lower()).partition("e")
     if zeros and abs(int(zeros)) > _MOST_DIGITS:
         raise ArgumentTypeError(f"{text} is too large")
     number = float(f"{digits}e{zeros}") if zeros else int(digits)

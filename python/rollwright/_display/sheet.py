@@ -78,14 +78,14 @@ def _details(character: Any) -> Iterator[list[Cell]]:
             continue
         is_list_of_things = isinstance(value, list | tuple) and hasattr(value[0], "model_dump")
         for place, thing in enumerate(value if is_list_of_things else [value]):
-            yield ["" if place else name, _described(thing)]
+            yield ["" if place else name, described(thing)]
 
 
-def _described(thing: Any) -> str:
+def described(thing: Any) -> str:
+    if isinstance(thing, Mapping):
+        return shown({key: described(each) for key, each in thing.items()})
     if not hasattr(thing, "model_dump"):
-        return shown(
-            {key: _described(each) for key, each in thing.items()} if isinstance(thing, dict) else thing
-        )
+        return shown(list(map(described, thing)) if isinstance(thing, list | tuple) else thing)
     fields = thing.model_dump(mode="json", exclude={"modifiers"})
     parts = ["not equipped"] if fields.pop("equipped", True) is False else []
     name = fields.pop("name", "")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from itertools import zip_longest
 
 import rich.table
-from rich.columns import Columns
 from rich.console import Console, RenderableType
 from rich.text import Text
 
@@ -21,7 +21,7 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def terminal_text(blocks: Iterable[Block]) -> str:
     """For standard output, with colour only if that is a terminal."""
-    is_terminal = sys.stdout.isatty()
+    is_terminal = bool(sys.stdout and sys.stdout.isatty())
     console = Console(
         width=None if is_terminal else _PIPED_WIDTH, force_terminal=is_terminal, highlight=False
     )
@@ -31,7 +31,7 @@ def terminal_text(blocks: Iterable[Block]) -> str:
         for block in blocks:
             if isinstance(block, Heading) and previous is not None:
                 console.line()
-            console.print(_drawn(block, page), width=page if isinstance(block, Facts) else None)
+            console.print(_drawn(block, page))
             previous = block
     return "\n".join(line.rstrip() for line in captured.get().split("\n")).rstrip()
 
@@ -42,12 +42,22 @@ def _drawn(block: Block, page: int) -> RenderableType:
     if isinstance(block, Note):
         return _text(block.text, "dim")
     if isinstance(block, Facts):
-        names, values = (max(map(len, column)) for column in zip(*block.pairs, strict=True))
-        facts = [
-            _text(f"  {name:<{names}}  ") + _text(f"{value:<{values}}", "cyan") for name, value in block.pairs
-        ]
-        return Columns(facts, padding=(0, 2), column_first=True)
+        return _table(_flowed(block, page), page)
     return _table(block, page) if isinstance(block, Table) else _text(block)
+
+
+def _flowed(facts: Facts, page: int) -> Table:
+    """In as many columns as fit the page, each only as wide as it needs to be."""
+    for depth in range(1, len(facts.pairs) + 1):
+        columns = [facts.pairs[start : start + depth] for start in range(0, len(facts.pairs), depth)]
+        widths = [6 + sum(max(map(len, side)) for side in zip(*column, strict=True)) for column in columns]
+        if sum(widths) - 2 <= page:
+            break
+    rows = [
+        [cell for place, (name, value) in enumerate(row) for cell in ("  " * bool(place) + name, Code(value))]
+        for row in zip_longest(*columns, fillvalue=("", ""))
+    ]
+    return Table((), rows)
 
 
 def _table(table: Table, page: int) -> rich.table.Table:
@@ -60,7 +70,7 @@ def _table(table: Table, page: int) -> rich.table.Table:
             _text(table.headings[place] if table.headings else ""),
             justify="right" if place in table.numeric else "left",
             overflow="fold",
-            no_wrap=isinstance(column[-1], Bar),
+            no_wrap=isinstance(column[-1], Bar) or (place == 0 and max(map(len, column)) <= page // 3),
         )
     taken = sum(
         2 + max((len(cell) for cell in column if isinstance(cell, str)), default=0) for column in columns

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ from rollwright._files.loading import blaming, character_from
 from rollwright._files.syntax import LARGEST_FILE, is_toml, parse, read_character_text
 from rollwright._files.toml_edits import rewritten
 from rollwright._names import fold_name
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def save(character: Character, path: PathLike) -> None:
@@ -53,6 +56,8 @@ def text_of(character: Character, path: Path, old_text: str = "") -> str:
             text = rewritten(old_text, data)
         else:
             text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        if _HALF_A_CHARACTER.search(text):
+            raise FileError(f"{path} was not saved: some of the character's text is not valid Unicode")
         if len(text.encode()) > LARGEST_FILE:
             raise LimitError(f"{path} was not saved: it would be too large to load again")
         with suppress(RollwrightError):
