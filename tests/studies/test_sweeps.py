@@ -108,3 +108,23 @@ def test_an_error_says_which_cell_it_came_from():
 def test_a_bad_grid_is_refused(grid, message):
     with pytest.raises(rw.RollwrightError, match=message):
         rw.sweep(DUEL, grid, **FIRST_WINS)
+
+
+@rw.scenario
+def tangle(roll, a, b, c):
+    """Uses its numbers before, beside and after its dice: under guards, in a loop, and near 64 bits."""
+    total = rw.Variable(a % 3)
+    with rw.when(b != 0):
+        total.value += a // b % 4
+    with rw.repeat(1 + c % 3) as loop:
+        total.value += roll(f"{1 + b % 2}d{2 + c % 2}")
+        loop.until(total.value > 4 + a % 2)
+    coin = roll("1d2") == 1
+    far = rw.choose(coin, a * 10**17, b * 10**17) > rw.choose(coin, c * 10**17, 0)
+    return {"total": total.value + far}
+
+
+def test_merging_cells_never_changes_their_odds():
+    table = rw.sweep(tangle(0, 0, 0), dict.fromkeys("abc", range(-3, 4)))
+    alone = [rw.odds(tangle(row["a"], row["b"], row["c"]), exact=False)["total"].mean for row in table.rows]
+    assert table.columns["value"] == pytest.approx(alone)

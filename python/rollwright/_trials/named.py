@@ -59,7 +59,7 @@ class NamedArray:
         return equal
 
     def __ne__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
-        return ~self.__eq__(other)
+        return numpy.asarray(~self.__eq__(other))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return numpy.array(self.names, dtype=dtype).take(self.codes)

@@ -137,7 +137,8 @@ def simulate(
     With `precision`, it stops once every interval reaches no further than that from its estimate, or at
     `trials` if that comes first. A mapping gives a precision to only the outputs that it names.
     """
-    if isinstance(subject, str) and trials is not None and precision is executor is outputs is None:
+    is_plain = precision is None and executor is None and outputs is None
+    if is_plain and isinstance(subject, str) and trials is not None:
         program = _core.compile_notation(subject, dialect, variables, explode_depth, limits)[0]
         batch = _core.Batch(program, (), count_of(trials, "trials"))
         if report_for(progress, batch.blocks) is None:

@@ -25,8 +25,8 @@ Tally: TypeAlias = tuple[NDArray[numpy.int64], NDArray[numpy.int64]]
 _MOST_OUTCOMES = 1_200_000
 _FIRST_STRIDE = 16
 _SECONDS_BETWEEN_REPORTS = 0.1
-# A block is some tens of microseconds' work, so a task takes from milliseconds to about a second.
-_TASK_BLOCKS = (64, 1 << 15)
+# A task takes from milliseconds to about a second. One that has begun outlives Ctrl-C, so none is long.
+_TASK_BLOCKS = (64, 2048)
 _TASKS_WANTED = 64
 _MOST_PENDING = 1024
 
