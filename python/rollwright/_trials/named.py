@@ -59,7 +59,8 @@ class NamedArray:
         return equal
 
     def __ne__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
-        return numpy.asarray(~self.__eq__(other))
+        unequal: NDArray[numpy.bool_] = ~(self == other)
+        return unequal
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return numpy.array(self.names, dtype=dtype).take(self.codes)
