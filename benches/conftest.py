@@ -10,12 +10,14 @@ def timed(benchmark, request):
 
     Our side is "rollwright". A side whose name starts with "ceiling" is shown but is no peer.
     `target` is the least ratio of the fastest peer's time to ours. `setup` runs untimed before
-    each call, and `rounds` bounds the calls of a slow side.
+    each call, and `rounds` bounds the calls of a slow side. The table shows the time divided by `per`.
     """
 
-    def run(workload, side, work, *, target=None, setup=None, rounds=None):
+    def run(workload, side, work, *, target=None, setup=None, rounds=None, per=1):
         benchmark.group = workload
-        benchmark.extra_info.update(suite=request.path.stem.removeprefix("test_"), side=side, target=target)
+        benchmark.extra_info.update(
+            suite=request.path.stem.removeprefix("test_"), side=side, target=target, per=per
+        )
         if setup or rounds:
             return benchmark.pedantic(work, setup=setup, rounds=rounds or 20)
         return benchmark(work)

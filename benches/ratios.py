@@ -38,7 +38,7 @@ def workloads_in(benchmarks):
         notes = bench["extra_info"]
         workload = found.setdefault(bench["group"], Workload(notes["suite"], bench["group"]))
         workload.target = workload.target or notes["target"]
-        workload.seconds[notes["side"]] = bench["stats"]["min"]
+        workload.seconds[notes["side"]] = bench["stats"]["min"] / notes["per"]
     return [workload for workload in found.values() if OURS in workload.seconds]
 
 
