@@ -90,7 +90,10 @@ def column_of(given: Any, name: str) -> Column:
 
 def narrowed(numbers: NDArray[Any]) -> NDArray[Any] | None:
     """A copy in the narrowest type that holds them, which the engines read fastest."""
-    low, high = int(numbers.min()), int(numbers.max())
+    # Where none is negative, their bits together bound them in one pass.
+    low, high = 0, int(numpy.bitwise_or.reduce(numbers)) if numbers.dtype.kind in "iu" else -1
+    if high < 0:
+        low, high = int(numbers.min()), int(numbers.max())
     fitting = (
         kind for kind in _INTEGER_TYPES if numpy.iinfo(kind).min <= low <= high <= numpy.iinfo(kind).max
     )

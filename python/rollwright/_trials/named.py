@@ -47,7 +47,6 @@ class NamedArray:
         return iter(self.tolist())
 
     def __eq__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
-        equal: NDArray[numpy.bool_]
         if isinstance(other, str):
             equal = self.codes == self.names.index(match_name(other, self.names, "outcome"))
         elif isinstance(other, NamedArray) and other.names == self.names:
@@ -56,11 +55,10 @@ class NamedArray:
             equal = numpy.asarray(self) == others
         else:
             raise UsageError(f"these outcomes are names, such as {self.names[0]!r}, not {other!r:.60}")
-        return equal
+        return numpy.asarray(equal, bool)
 
     def __ne__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
-        unequal: NDArray[numpy.bool_] = ~(self == other)
-        return unequal
+        return ~self.__eq__(other)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return numpy.array(self.names, dtype=dtype).take(self.codes)
