@@ -181,7 +181,7 @@ class ValueGraph(ModelHolder, ABC):
     def _modifiers(self) -> dict[str, list[_Source]]:
         """By target: those of items in the order of their fields, then those of effects."""
         if self._sources is None:
-            items = [
+            items: list[tuple[Any, str]] = [
                 (item, name)
                 for name in self.book.item_fields
                 for item in _items_in(value_in(self.entry(name)))

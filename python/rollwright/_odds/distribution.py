@@ -11,6 +11,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rollwright import _core
+from rollwright._display.methods import ShowsChances
 from rollwright._errors import UnknownNameError, UsageError
 from rollwright._names import match_name
 from rollwright._odds.weighed import Key, Weighed, added
@@ -27,7 +28,7 @@ Chance: TypeAlias = Fraction | float
 _MOST_SHOWN = 6
 
 
-class Distribution(Mapping[Key, Chance]):
+class Distribution(ShowsChances, Mapping[Key, Chance]):
     """Each outcome that can happen, in order, with its chance: a `Fraction`, or a float if not `exact`."""
 
     __slots__ = ("_joint", "_names", "_outputs", "_source")

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 from rollwright import _core
+from rollwright._display.methods import ShowsOutputs
 from rollwright._errors import UnknownNameError, UsageError
 from rollwright._odds.distribution import Distribution, spelt
 from rollwright._odds.weighed import Key, Weighed
@@ -29,7 +30,7 @@ class _Request(NamedTuple):
     budget: float
 
 
-class Odds(Mapping[str, Distribution]):
+class Odds(ShowsOutputs, Mapping[str, Distribution]):
     """The distribution of each output by name, and on request of the state afterwards (`"target.hp"`)."""
 
     __slots__ = ("_conditions", "_plan", "_request", "_solved")
@@ -51,6 +52,10 @@ class Odds(Mapping[str, Distribution]):
 
     def __contains__(self, name: object) -> bool:
         return name in self._plan.declared
+
+    @property
+    def title(self) -> str:
+        return self._plan.title
 
     def joint(self, *names: str) -> Distribution:
         """The odds of these outputs together, or of all that are declared. Each outcome is a tuple."""

@@ -59,6 +59,7 @@ class Reads:
         """An `optional` integer has one shape whether it is there or not. A `constant` one is shape."""
         holder = vars(parent.content) if parent.found == "model" else parent.content
         content: Any = holder.get(key, _MISSING) if isinstance(holder, dict) else holder[key]
+        found: Found
         found, detail = ("constant", content) if constant else _sort(content, path)
         terms: tuple[Operand, ...] = ()
         if optional and found in ("integer", "missing"):
