@@ -48,7 +48,12 @@ class Plan(NamedTuple):
     """The declared outputs, then the state afterwards (`"target.hp"`) for all that the rule may write."""
     declared: tuple[str, ...]
     """The outputs that the rule returns, and any asked for by name. Notation has one, `"total"`."""
-    title: str
+    subject: object
+    """What is being run, which prints as its title."""
+
+    @property
+    def title(self) -> str:
+        return str(self.subject)
 
 
 class Rollable(ABC):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from rollwright import _core
-from rollwright._names import match_name
 from rollwright._errors import UsageError
+from rollwright._names import match_name
 from rollwright._plan import Output, Plan, Rollable
 
 if TYPE_CHECKING:

@@ -128,7 +128,7 @@ class Bound(Rollable, Deed[R]):
         if missing := [str(name) for name in asked if name not in compiled.outputs]:
             compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
         declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
-        return Plan(compiled.program, inputs, compiled.outputs, declared, str(self))
+        return Plan(compiled.program, inputs, compiled.outputs, declared, self)
 
     def _roll(
         self, seed: Any, faces: Any, explode_depth: int | None, limits: _core.Limits | None

@@ -93,8 +93,10 @@ class Shapes(Generic[_Traced]):
         self, call: tuple[object, ...], reads: Sequence[tuple[int, object, str, str, object]], traced: _Traced
     ) -> None: ...
 
-def work_out_sheet(shapes: Shapes[_Traced], character: object) -> tuple[_Traced, dict[str, object], tuple[int, ...]] | None:
-    """Runs the `program` of the trace that fits. Its first outputs fill in the zeros of its dict `integers`."""
+def work_out_sheet(
+    shapes: Shapes[_Traced], character: object
+) -> tuple[_Traced, dict[str, object], tuple[int, ...]] | None:
+    """Runs the `program` of the trace that fits, whose first outputs fill in its dict `integers`."""
 
 @final
 class SheetValue:

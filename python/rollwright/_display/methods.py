@@ -1,4 +1,4 @@
-"""The picture methods that exact and simulated results share. What draws them loads only when they are called."""
+"""The picture methods that exact and simulated results share. What draws them loads on first use."""
 
 from __future__ import annotations
 

@@ -165,7 +165,7 @@ class BoundRows(ByRow):
             added = "\n".join(name for name in including if name not in bound.compiled.outputs)
             paths = bound.rule.compiled((bound.args, bound.keywords, added))[0].input_paths
             inputs = with_columns(plan.inputs, paths, columns, rows)
-            parts.append(Part(rows, plan._replace(inputs=inputs, title=str(self))))
+            parts.append(Part(rows, plan._replace(inputs=inputs, subject=str(self))))
         return parts
 
     def __str__(self) -> str:

@@ -47,6 +47,7 @@ class NamedArray:
         return iter(self.tolist())
 
     def __eq__(self, other: object) -> NDArray[numpy.bool_]:  # type: ignore[override]
+        equal: NDArray[numpy.bool_]
         if isinstance(other, str):
             equal = self.codes == self.names.index(match_name(other, self.names, "outcome"))
         elif isinstance(other, NamedArray) and other.names == self.names:

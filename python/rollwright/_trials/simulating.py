@@ -8,6 +8,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from rollwright import _core
+from rollwright._display.methods import ShowsOutputs
 from rollwright._errors import LimitError, UsageError
 from rollwright._names import match_name
 from rollwright._plan import Output, Plan, Rollable
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
     import pandas
     import polars
-    from matplotlib.figure import Figure
 
     from rollwright._core import Seed
     from rollwright._core.notation import Variables
@@ -37,7 +37,7 @@ _FIRST_LOOK = 10_000
 _MOST_GROWTH = 8
 
 
-class Summaries(ByOutput[Summary]):
+class Summaries(ShowsOutputs, ByOutput[Summary]):
     """A `Summary` of each output."""
 
     __slots__ = ("_batch", "_blocks", "_outputs", "_threads")
@@ -63,17 +63,6 @@ class Summaries(ByOutput[Summary]):
     def to_polars(self) -> polars.DataFrame:
         """A row for each output's mean, or each named outcome's share, with `low` and `high`."""
         return polars_frame(self._columns())
-
-    def plot(self, *, at_least: bool = False) -> Figure:
-        """A chart for each output. It needs matplotlib."""
-        from rollwright._display.plots import plot_outputs
-
-        return plot_outputs(self, self.title, at_least=at_least)
-
-    def _repr_html_(self) -> str:
-        from rollwright._display.notebook import outputs_html
-
-        return outputs_html(self)
 
     def __repr__(self) -> str:
         return "\n  ".join([f"{self.title}:", *(f"{name}: {summary!r}" for name, summary in self.items())])

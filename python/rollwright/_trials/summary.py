@@ -11,6 +11,7 @@ from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from rollwright._display.methods import ShowsChances
 from rollwright._errors import UsageError
 from rollwright._odds.distribution import spelt
 from rollwright._plan import Output
@@ -21,14 +22,13 @@ from rollwright._trials.tallying import Tally
 if TYPE_CHECKING:
     import pandas
     import polars
-    from matplotlib.axes import Axes
 
 _FEW_TRIALS = 20
 _NO_REAL_BOUND = 2**53
 _MOST_SHOWN = 6
 
 
-class Summary(Mapping[Any, Estimate]):
+class Summary(ShowsChances, Mapping[Any, Estimate]):
     """Each outcome that came up, in order, with its share of the trials. Each share has an `.interval`."""
 
     def __init__(
@@ -149,17 +149,6 @@ class Summary(Mapping[Any, Estimate]):
     def to_polars(self) -> polars.DataFrame:
         """A row for each outcome, with `count`, `chance`, `low` and `high`."""
         return polars_frame(self._columns())
-
-    def plot(self, *, at_least: bool = False, title: str = "", ax: Axes | None = None) -> Axes:
-        """A chart of the shares. It needs matplotlib."""
-        from rollwright._display.plots import plot
-
-        return plot(self, at_least=at_least, title=title, ax=ax)
-
-    def _repr_html_(self) -> str:
-        from rollwright._display.notebook import chances_html
-
-        return chances_html(self)
 
     def __repr__(self) -> str:
         if self.kind == "named":
