@@ -9,19 +9,20 @@ from peers import bulk
 
 import rollwright as rw
 
-TRIALS = 4_000_000
+TRIALS = 2_000_000
 SIZES = [100, 1_000, 10_000, 100_000, 100_000_000]
 FORMS = ["sample", "simulate"]
 UNSEEN = itertools.count(1)
 
 
-def ours(form, text, trials, threads=1):
-    return getattr(rw, form)(text, trials, seed=1, threads=threads)
+def ours(form, text, trials, threads=1, limits=None):
+    return getattr(rw, form)(text, trials, seed=1, threads=threads, limits=limits)
 
 
 def first_time(form, text, trials):
-    """No cache knows the text, so parsing and compiling are timed too."""
-    return ours(form, f"{text} + 0*{next(UNSEEN)}", trials)
+    """No cache knows this text or these limits, so parsing and compiling are timed too."""
+    number = next(UNSEEN)
+    return ours(form, f"{text} # {number}", trials, limits=rw.Limits(sides=10**9 - number))
 
 
 def check(text, counts):

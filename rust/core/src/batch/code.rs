@@ -115,6 +115,12 @@ pub enum Pure {
         spent: u64,
         first: i64,
     },
+    /// A `Die` of fixed sides, from 16 bits to a byte, with `first` not negative. It may take another
+    /// lane's word, which is as random as its own.
+    SmallDie {
+        spent: u64,
+        first: i64,
+    },
 }
 
 #[derive(Debug)]

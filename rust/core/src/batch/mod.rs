@@ -9,6 +9,8 @@
 mod code;
 mod column;
 mod compile;
+#[cfg(test)]
+mod golden;
 mod machine;
 mod run;
 mod table;

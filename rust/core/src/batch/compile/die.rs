@@ -87,7 +87,10 @@ impl Emitter<'_> {
                 (Operand::Register(self.step(Action::Words, &[sides], width)), sides, 1)
             }
         };
-        Lanes::new(self.pure(Pure::Die { spent, first }, &[words, sides], Width::of(range)), range)
+        let narrow_words = words.register().is_some_and(|words| words.width == Width::I16);
+        let small = narrow_words && sides.register().is_none() && range.within(Range::new(0, i8::MAX.into()));
+        let die = if small { Pure::SmallDie { spent, first } } else { Pure::Die { spent, first } };
+        Lanes::new(self.pure(die, &[words, sides], Width::of(range)), range)
     }
 
     /// Words with room for a die, and the product of the sides already taken from them.

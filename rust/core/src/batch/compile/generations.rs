@@ -12,8 +12,16 @@ const MOST_GENERATIONS: usize = 12;
 /// Roughly what the loop over extra dice costs, and what each first die adds to that.
 const EXPLOSION_TICKS: (Ticks, Ticks) = (100, 25);
 
-/// The chance that a die matches.
-fn chance(die: &Die<i64>, selector: Selector<i64>) -> f64 {
+/// The most dice that a table stands for, for each first die.
+pub const DICE_IN_TABLE: i64 = MOST_GENERATIONS as i64 + 1;
+
+/// The chance that a die matches, if that is fixed.
+pub fn chance(die: &Die<Lanes>, selector: Selector<Lanes>) -> Option<f64> {
+    let selector = selector.value.constant().map(|value| selector.map(|_| value))?;
+    if let Die::Numbered(sides) = die {
+        sides.constant()?;
+    }
+    let die = &die.map(|sides| sides.range.low);
     let matching = match die {
         Die::Custom(faces) => {
             faces.iter().filter(|face| selector.matches(face.value)).map(|face| face.weight).sum()
@@ -29,36 +37,27 @@ fn chance(die: &Die<i64>, selector: Selector<i64>) -> f64 {
                 .sum::<u64>()
         }
     };
-    matching as f64 / die.sides() as f64
+    Some(matching as f64 / die.sides() as f64)
 }
 
 impl Emitter<'_> {
     /// The totals of an exploding term's first few generations, then how many extra dice are still owed.
-    /// Those are really thrown afterwards, so no tail is cut off. The term is part of a pool of `whole_count`.
+    /// Those are really thrown afterwards, so no tail is cut off.
     pub fn fold_generations(
         &mut self,
         term: &Term<Lanes>,
-        whole_count: i64,
+
         selector: Selector<Lanes>,
         style: Explosion,
         readings: &[Reading<Lanes>],
     ) -> Option<Vec<Lanes>> {
         let (first, readings) = constants(&Pool::of(term.clone()), readings)?;
-        let (selector, count, limits) = (
-            selector.value.constant().map(|value| selector.map(|_| value))?,
-            term.count.constant()?,
-            self.limits,
-        );
-        let explodes = chance(&term.die.map(|sides| sides.range.low), selector);
+        let (explodes, count, limits) = (chance(&term.die, selector)?, term.count.constant()?, self.limits);
         let owed = std::iter::successors(Some(count as f64 * explodes), |owed| Some(owed * explodes));
         let extra_generations = owed
             .take(MOST_GENERATIONS)
             .take_while(|owed| owed * TRIALS_PER_ESCAPE > (count * count).min(400) as f64)
             .count();
-        // Dice inside a table are not counted, so the limit on dice must be beyond all reasonable chance.
-        if explodes > 0.5 || 4 * whole_count + 400 > limits.dice {
-            return None;
-        }
         let program = || -> Option<Program> {
             let mut builder = Builder::new(limits);
             let (mut pool, mut totals, mut less) = (first, vec![Value::Const(0); readings.len()], 0);
@@ -77,7 +76,8 @@ impl Emitter<'_> {
                     let read = builder.binary(Binary::Sub, read, lost);
                     *total = builder.binary(Binary::Add, *total, read);
                 }
-                pool.terms[0].count = builder.read(throw, Reading::Count(selector.map(Value::Const))).ok()?;
+                pool.terms[0].count =
+                    builder.read(throw, Reading::Count(selector.map(|value| value.range.low.into()))).ok()?;
                 pool.terms[0].modifiers.clear();
                 less = i64::from(style == Explosion::Penetrating);
             }

@@ -42,7 +42,7 @@ pub struct Effort {
 
 impl Effort {
     pub fn for_trials(trials: u64) -> Self {
-        Self { trials: 1 << (trials.clamp(1, 1 << 32).ilog2() & !1) }
+        Self { trials: 1 << trials.clamp(1, 1 << 32).ilog2() }
     }
 }
 

@@ -2,6 +2,7 @@
 //! and only a summary of them is carried.
 
 use super::emit::{Emitter, Lanes};
+use super::generations::{DICE_IN_TABLE, chance};
 use super::spread;
 use super::summary::Summary;
 use crate::Limits;
@@ -20,6 +21,8 @@ pub struct Stream<'a> {
     before: Vec<Modifier<Lanes>>,
     explosion: Option<(Selector<Lanes>, Explosion)>,
     after: Vec<Modifier<Lanes>>,
+    /// A limit on dice that is lower than the caller's, and yet will never be met.
+    ample_dice: Option<i64>,
     summary: Summary<'a>,
 }
 
@@ -32,6 +35,12 @@ fn is_per_die(modifier: &Modifier<Lanes>) -> bool {
         modifier,
         Modifier::Keep(..) | Modifier::Drop(..) | Modifier::Explode { style: Explosion::Single, .. }
     )
+}
+
+/// Where at most half the faces explode, the chance of needing more dice than this is below 2^-200.
+/// Taking it as the limit keeps totals narrow. A trial that did pass it would fail, not be cut short.
+fn ample_dice(count: Lanes, die: &Die<Lanes>, selector: Selector<Lanes>) -> Option<i64> {
+    (chance(die, selector)? <= 0.5).then_some((DICE_IN_TABLE + 4) * count.range.high + 400)
 }
 
 impl<'a> Stream<'a> {
@@ -61,15 +70,20 @@ impl<'a> Stream<'a> {
             if before.iter().all(is_per_die) { count.range.high.min(GROUP) } else { count.range.high };
         spread::size(spread::size(at_once, die, &before)?, die, &after)?;
         let unchosen = Pool::of(Term { count: *count, die: die.clone(), modifiers: all[..choice].to_vec() });
-        let summary = Summary::new(&unchosen, &all[choice..], readings, limits)?;
-        Some(Self {
-            count: *count,
-            die,
-            before,
-            explosion: endless.map(|(_, explosion)| explosion),
-            after,
-            summary,
-        })
+        let explosion = endless.map(|(_, explosion)| explosion);
+        let explodes_once =
+            all.iter().filter(|modifier| matches!(modifier, Modifier::Explode { .. })).count() == 1;
+        let ample_dice = explosion
+            .filter(|_| explodes_once)
+            .and_then(|(selector, _)| ample_dice(*count, die, selector))
+            .filter(|dice| *dice <= limits.dice);
+        let summary = Summary::new(
+            &unchosen,
+            &all[choice..],
+            readings,
+            Limits { dice: ample_dice.unwrap_or(limits.dice), ..limits },
+        )?;
+        Some(Self { count: *count, die, before, explosion, after, ample_dice, summary })
     }
 
     pub fn beats_spreading(&self) -> bool {
@@ -110,8 +124,8 @@ impl<'a> Stream<'a> {
                     .chain([0.into()])
                     .collect(),
             ),
-            Some((selector, style)) if self.after.is_empty() => {
-                emit.fold_generations(&term(&self.before), self.count.range.high, selector, style, readings)
+            Some((selector, style)) if self.after.is_empty() && self.ample_dice.is_some() => {
+                emit.fold_generations(&term(&self.before), selector, style, readings)
             }
             Some(_) => None,
         }
@@ -214,8 +228,11 @@ impl<'a> Stream<'a> {
             let any = emit.binary(Binary::Lt, 0, state[last]);
             emit.and(any, guard)
         };
-        let (entering, allowed) =
-            (owes(emit, &state, guard), emit.binary(Binary::Sub, emit.limits.dice, self.count));
+        let allowed = match self.ample_dice {
+            Some(dice) => (dice - DICE_IN_TABLE * self.count.range.high).into(),
+            None => emit.binary(Binary::Sub, emit.limits.dice, self.count),
+        };
+        let entering = owes(emit, &state, guard);
         let state = emit.repeat(entering, allowed, &self.starts(&state, owed), |emit, round| {
             let (mut state, active) = (round.variables, emit.block().active);
             let (extra, explodes) = emit.extra_die(self.die, selector, style, active);

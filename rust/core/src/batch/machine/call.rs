@@ -50,6 +50,21 @@ impl Call {
         strides: usize,
         each: impl Fn(A, [B; N]) -> R,
     ) {
+        self.apply_to_strides(
+            registers,
+            strides,
+            #[inline(always)]
+            move |out, first, rest| stride(out, first, rest, &each),
+        );
+    }
+
+    #[inline(always)]
+    pub fn apply_to_strides<A: Lane, B: Lane, R: Lane, const N: usize>(
+        &self,
+        registers: &mut Registers,
+        strides: usize,
+        each: impl Fn(&mut [R; STRIDE], &[A; STRIDE], [&[B; STRIDE]; N]),
+    ) {
         vectorised(
             #[inline(always)]
             move || {
@@ -72,7 +87,7 @@ impl Call {
                             ),
                         )
                     };
-                    stride(out, first, rest, &each);
+                    each(out, first, rest);
                 }
                 slots[self.target as usize] = target;
             },

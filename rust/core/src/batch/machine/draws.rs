@@ -70,7 +70,8 @@ fn redraw<W: Word>(
         Input::Same(product) if threshold(product).is_zero() => {}
         Input::Same(product) => {
             let threshold = threshold(product);
-            vector::find_rare(found, live, words, words, move |word, _| {
+            // The padding is settled too, since a live lane may take its words.
+            vector::find_rare(found, words.len(), words, words, move |word, _| {
                 word.wrapping_mul(&product) < threshold
             });
             found.iter().for_each(|lane| settle(&mut words[usize::from(*lane)], product, threshold));

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::call::Kernel;
 use super::draws::{Word, by_word};
 use crate::batch::code::{Pure, Simple, Width};
-use crate::batch::vector::{Lane, by_width};
+use crate::batch::vector::{Lane, STRIDE, by_width};
 use crate::program::Binary::{self, *};
 
 /// A step's kernel and numbers, from the widths of its first source and its target.
@@ -27,6 +27,15 @@ pub fn kernel(pure: Pure, source: Width, target: Width) -> (Kernel, [i64; 2]) {
             let mask = T::wrap((1 << call.numbers[0]) - 1);
             call.apply(registers, strides, move |lane: T, []: [T; 0]| lane & mask)
         }),
+        Pure::SmallDie { .. } => |call, registers, strides| {
+            let [spent, first] = call.numbers.map(u16::wrap);
+            call.apply_to_strides(
+                registers,
+                strides,
+                #[inline(always)]
+                move |out, words, [sides]| small_dice(out, words, sides, spent, first),
+            )
+        },
         Pure::Die { .. } => by_word!(source, W => by_width!(target, T => |call, registers, strides| {
             let (spent, first) = (W::wrap(call.numbers[0]), T::wrap(call.numbers[1]));
             call.apply(registers, strides, move |word: W, [sides]| T::wrap(word.wrapping_mul(spent).high_product(sides).wide()).wrapping_add(first))
@@ -34,10 +43,19 @@ pub fn kernel(pure: Pure, source: Width, target: Width) -> (Kernel, [i64; 2]) {
     };
     let numbers = match pure {
         Pure::ShiftRight(bits) | Pure::LowBits(bits) => [bits.into(), 0],
-        Pure::Die { spent, first } => [spent as i64, first],
+        Pure::Die { spent, first } | Pure::SmallDie { spent, first } => [spent as i64, first],
         _ => [0; 2],
     };
     (kernel, numbers)
+}
+
+/// Puts the faces from two distant words side by side, which takes no shuffling, unlike keeping their order.
+#[inline(always)]
+fn small_dice(out: &mut [u8; STRIDE], words: &[u16; STRIDE], sides: &[u16; STRIDE], spent: u16, first: u16) {
+    let face = |lane: usize| words[lane].wrapping_mul(spent).high_product(sides[lane]);
+    for (lane, pair) in out.as_chunks_mut().0.iter_mut().enumerate() {
+        *pair = ((face(lane) | face(lane + STRIDE / 2) << 8) + first * 0x101).to_le_bytes();
+    }
 }
 
 #[inline(always)]

@@ -24,6 +24,9 @@ use registers::{Output, Registers};
 /// About a millisecond.
 const TICKS_BETWEEN_LOOKS: Ticks = 100_000_000;
 
+/// Few steps take longer than this for a lane, and those that do keep their own count.
+const STEP_TICKS: Ticks = 100;
+
 pub type Outcome = Result<(), Failure>;
 
 pub struct Failure {
@@ -135,6 +138,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn step(&mut self, step: &Step, lanes: usize) -> Outcome {
         let operands = step.operands.as_slice();
+        self.watch.spend(STEP_TICKS * lanes as Ticks)?;
         if let Action::Fail(reason) = &step.action {
             return scalar::fail(reason, &self.registers.view(lanes), operands, self.plan.limits);
         }
