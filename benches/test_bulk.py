@@ -5,9 +5,9 @@ import itertools
 
 import numpy as np
 import pytest
-from peers import bulk
 
 import rollwright as rw
+from peers import bulk
 
 TRIALS = 2_000_000
 SIZES = [100, 1_000, 10_000, 100_000, 100_000_000]

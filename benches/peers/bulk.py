@@ -97,7 +97,7 @@ def counted_by(sides):
 
 def looked_up(state, table):
     state, place = die(state, len(table))
-    return state, table[place - 1]
+    return state, table[uint64(place - 1)]
 
 
 def faces(generator, sides, *shape):

@@ -161,7 +161,8 @@ pub enum Reason {
     Refusal(Message),
     /// A pool that fails its check. Its numbers are places among the step's operands.
     Pool(Pool<usize>),
-    TooManyDice,
+    /// It matters only while one of these results of the dice is read.
+    TooManyDice(Vec<Register>),
     DivisionByZero,
 }
 

@@ -202,6 +202,7 @@ impl Author {
             self.builder.advance(variable, next).unwrap();
         }
         let (again, last) = (self.flag(), self.value());
+        let again = self.pick(&[again, again, Value::TRUE]);
         self.builder.end_loop(again).unwrap();
         self.depth -= 1;
         self.values.truncate(visible);

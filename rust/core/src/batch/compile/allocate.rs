@@ -4,7 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use super::fuse::fuse;
-use crate::batch::code::{Action, Loop, Operand, Register, Step, Variable, Width, total_ticks};
+use super::words::share_words;
+use crate::batch::code::{Action, Loop, Operand, Reason, Register, Step, Variable, Width, total_ticks};
 
 /// Rewrites the steps and outputs over few registers, and gives the widths of those.
 pub fn allocate(steps: &mut Vec<Step>, outputs: &mut [Register], mut depths: Vec<usize>) -> Vec<Width> {
@@ -12,6 +13,7 @@ pub fn allocate(steps: &mut Vec<Step>, outputs: &mut [Register], mut depths: Vec
     outputs.iter().for_each(|output| needed[output.index] = true);
     while mark(steps, &mut needed) {}
     prune(steps, &needed, &mut depths, 0);
+    share_words(steps);
     fuse(steps, outputs.iter().copied());
     let mut allocator = Allocator {
         assigned: vec![0; depths.len()],
@@ -24,17 +26,24 @@ pub fn allocate(steps: &mut Vec<Step>, outputs: &mut [Register], mut depths: Vec
 }
 
 fn is_needed(step: &Step, needed: &[bool]) -> bool {
-    step.can_fail() || step.targets.iter().any(|target| needed[target.index])
+    let any = |registers: &[Register]| registers.iter().any(|register| needed[register.index]);
+    any(&step.targets)
+        || match &step.action {
+            Action::Fail(reason) if let Reason::TooManyDice(results) = &**reason => any(results),
+            Action::Loop(looped) => looped.body.iter().any(|step| is_needed(step, needed)),
+            _ => step.can_fail(),
+        }
 }
 
 /// Marks what the needed steps read, and tells whether a loop needs another pass.
 fn mark(steps: &[Step], needed: &mut [bool]) -> bool {
     let mut unsettled = false;
     for step in steps.iter().rev() {
+        if !is_needed(step, needed) {
+            continue;
+        }
         let Action::Loop(looped) = &step.action else {
-            if is_needed(step, needed) {
-                step.reads().for_each(|read| needed[read.index] = true);
-            }
+            step.reads().for_each(|read| needed[read.index] = true);
             continue;
         };
         needed[looped.variables[0].register.index] = true;
@@ -66,6 +75,7 @@ fn prune(steps: &mut Vec<Step>, needed: &[bool], depths: &mut Vec<usize>, depth:
         looped.variables.retain(|variable| needed[variable.register.index]);
         prune(&mut looped.body, needed, depths, depth + 1);
         step.operands.extend(import(looped, depths, depth + 1));
+        share_words(&mut looped.body);
         fuse(&mut looped.body, looped.variables.iter().filter_map(|variable| variable.next));
         looped.ticks = total_ticks(&looped.body);
     }

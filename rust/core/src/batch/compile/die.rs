@@ -1,30 +1,17 @@
-//! One die in every lane. Small dice share random words.
+//! One die in every lane.
 
 use std::sync::Arc;
 
 use dashu_int::UBig;
 
 use super::emit::{Emitter, Lanes};
+use super::words::word_width;
 use crate::batch::code::{Action, Operand, Pure, Width};
 use crate::batch::table::Table;
 use crate::program::{Binary, Comparison, Die, Face, Range, Selector};
 
-/// A redraw is slow, so at most one word in this many may need one.
-const WORDS_PER_REDRAW: u128 = 400;
-/// A word left open holds a register, so only the latest few are.
-const MOST_OPEN_WORDS: usize = 3;
 /// Past this many uneven faces, a table is quicker than comparing with each.
 const MOST_COMPARED_FACES: usize = 12;
-
-/// Whether words of this width give dice whose sides multiply to `product`, with few redraws.
-fn serves(width: Width, product: u128) -> bool {
-    let words = 1_u128 << width.bits();
-    product < words / 2 && words % product * WORDS_PER_REDRAW <= words
-}
-
-fn narrowest_word(serves: impl Fn(Width) -> bool) -> Width {
-    [Width::I16, Width::I32].into_iter().find(|width| serves(*width)).unwrap_or(Width::I64)
-}
 
 impl Emitter<'_> {
     pub fn die(&mut self, die: &Die<Lanes>) -> Lanes {
@@ -74,43 +61,16 @@ impl Emitter<'_> {
     /// Equally likely numbers from `first` up.
     fn uniform(&mut self, sides: Lanes, first: i64) -> Lanes {
         let range = Range::new(first, first + (sides.range.high - 1));
-        let (words, sides, spent) = match sides.constant() {
-            Some(1) => return first.into(),
-            Some(count) => {
-                let (words, spent) = self.share_of_word(count);
-                (words, sides.operand, spent)
-            }
-            None => {
-                let width =
-                    narrowest_word(|width| sides.range.high as u128 * WORDS_PER_REDRAW <= 1 << width.bits());
-                let sides = self.sized(sides, width);
-                (Operand::Register(self.step(Action::Words, &[sides], width)), sides, 1)
-            }
-        };
-        let narrow_words = words.register().is_some_and(|words| words.width == Width::I16);
-        let small = narrow_words && sides.register().is_none() && range.within(Range::new(0, i8::MAX.into()));
+        if sides.constant() == Some(1) {
+            return first.into();
+        }
+        let (fixed, spent) = (sides.constant().is_some(), 1);
+        let width = word_width(sides.range.high, fixed);
+        let sides = self.sized(sides, width);
+        let words = Operand::Register(self.step(Action::Words, &[sides], width));
+        let small = fixed && width == Width::I16 && range.within(Range::new(0, i8::MAX.into()));
         let die = if small { Pure::SmallDie { spent, first } } else { Pure::Die { spent, first } };
         Lanes::new(self.pure(die, &[words, sides], Width::of(range)), range)
-    }
-
-    /// Words with room for a die, and the product of the sides already taken from them.
-    fn share_of_word(&mut self, sides: i64) -> (Operand, u64) {
-        let block = self.block();
-        for place in &block.open_words {
-            let step = &mut block.steps[*place];
-            if let Operand::Const(spent) = step.operands[0]
-                && serves(step.targets[0].width, spent as u128 * sides as u128)
-            {
-                step.operands[0] = Operand::Const(spent * sides);
-                return (Operand::Register(step.targets[0]), spent as u64);
-            }
-        }
-        if block.open_words.len() == MOST_OPEN_WORDS {
-            block.open_words.remove(0);
-        }
-        block.open_words.push(block.steps.len());
-        let width = narrowest_word(|width| serves(width, sides as u128));
-        (Operand::Register(self.step(Action::Words, &[Operand::Const(sides)], width)), 1)
     }
 
     fn custom(&mut self, faces: &[Face]) -> Lanes {

@@ -1,13 +1,11 @@
 //! Writes steps, each into a register of its own. It tracks ranges, which choose the width of every step.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::fold::Folder;
 use crate::Limits;
-use crate::batch::code::{
-    Action, Loop, Operand, Pure, Reason, Register, Simple, Step, USUAL_ROUNDS, Variable, Width,
-};
+use crate::batch::code::{Action, Operand, Pure, Reason, Register, Simple, Step, Width};
 use crate::program::{Binary, Range};
 
 /// A number in every lane. Its register may be wider than its range needs.
@@ -46,14 +44,6 @@ pub struct Block {
     pub steps: Vec<Step>,
     /// Where the block's lanes are really running.
     pub active: Lanes,
-    /// The places of the latest steps that draw words with room for more dice.
-    pub open_words: Vec<usize>,
-}
-
-/// What a loop's body starts from.
-pub struct Round {
-    pub number: Lanes,
-    pub variables: Vec<Lanes>,
 }
 
 type Key = (Pure, SmallVec<[Operand; 3]>, Width);
@@ -61,7 +51,7 @@ type Key = (Pure, SmallVec<[Operand; 3]>, Width);
 pub struct Emitter<'a> {
     pub limits: Limits,
     pub folder: Folder<'a>,
-    blocks: Vec<Block>,
+    pub blocks: Vec<Block>,
     /// How many loops each register is inside.
     pub depths: Vec<usize>,
     shared: FxHashMap<Key, Register>,
@@ -71,7 +61,7 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(limits: Limits, folder: Folder<'a>) -> Self {
-        let main = Block { steps: Vec::new(), active: Lanes::TRUE, open_words: Vec::new() };
+        let main = Block { steps: Vec::new(), active: Lanes::TRUE };
         Self {
             limits,
             folder,
@@ -91,7 +81,7 @@ impl<'a> Emitter<'a> {
         &mut self.blocks[depth]
     }
 
-    fn register(&mut self, width: Width, depth: usize) -> Register {
+    pub fn register(&mut self, width: Width, depth: usize) -> Register {
         self.depths.push(depth);
         Register { index: self.depths.len() - 1, width }
     }
@@ -245,72 +235,6 @@ impl<'a> Emitter<'a> {
                 operands,
                 targets: smallvec![],
             });
-        }
-    }
-
-    /// Writes a loop whose variables each start from a number and stay in a range, and gives their last values.
-    ///
-    /// The body gives the flag to go on, and each variable's next value. It goes on running in lanes that
-    /// have finished, so a variable that is wanted afterwards must stand still where the block is not active.
-    pub fn repeat(
-        &mut self,
-        guard: Lanes,
-        limit: Lanes,
-        starts: &[(Lanes, Range)],
-        body: impl FnOnce(&mut Self, Round) -> (Lanes, Vec<Lanes>),
-    ) -> Vec<Lanes> {
-        let (outer, inner) = (self.depth(), self.depth() + 1);
-        let has_rounds = self.binary(Binary::Lt, 0, limit);
-        let guard = self.and(guard, has_rounds);
-        let mut operands: SmallVec<_> = smallvec![self.live(guard)];
-        operands.extend(starts.iter().map(|(start, _)| start.operand));
-        let ranges: Vec<Range> = [Range::FLAG]
-            .into_iter()
-            .chain(starts.iter().map(|(start, range)| range.union(start.range)))
-            .collect();
-        let registers: Vec<Register> =
-            ranges.iter().map(|range| self.register(Width::of(*range), inner)).collect();
-        let mut variables: Vec<Lanes> =
-            registers.iter().zip(&ranges).map(|(register, range)| Lanes::new(*register, *range)).collect();
-
-        let active = variables.remove(0);
-        self.blocks.push(Block { steps: Vec::new(), active, open_words: Vec::new() });
-        let rounds = Range::new(1, limit.range.high.max(1));
-        let number = Lanes::new(self.step(Action::Round, &[], Width::of(rounds)), rounds);
-        let (again, nexts) = body(self, Round { number, variables });
-        let mut again = self.and(active, again);
-        if limit.constant().is_none() {
-            let has_more = self.binary(Binary::Lt, number, limit);
-            again = self.and(again, has_more);
-        }
-
-        let mut taken: FxHashSet<Register> = registers.iter().copied().collect();
-        let variables = registers.iter().zip([again].into_iter().chain(nexts)).map(|(&register, next)| {
-            let next = (next.operand != Operand::Register(register)).then(|| {
-                let next = self.sized(next, register.width);
-                let own =
-                    next.register().filter(|next| self.depths[next.index] == inner && taken.insert(*next));
-                own.unwrap_or_else(|| self.step(Action::Pure(Pure::Convert), &[next], register.width))
-            });
-            Variable { register, next, kept: true }
-        });
-        let variables = variables.collect();
-        let body = self.blocks.pop().map(|block| block.steps).unwrap_or_default();
-        let targets: SmallVec<_> =
-            registers.iter().map(|register| self.register(register.width, outer)).collect();
-        let lasts =
-            targets.iter().zip(ranges).skip(1).map(|(target, range)| Lanes::new(*target, range)).collect();
-        let rounds = USUAL_ROUNDS.min(rounds.high as u64);
-        let action =
-            Action::Loop(Box::new(Loop { variables, body, limit: limit.range.high, rounds, ticks: 0 }));
-        self.block().steps.push(Step { action, operands, targets });
-        lasts
-    }
-
-    /// Sets how many rounds the loop just written is taken to run.
-    pub fn expect_rounds(&mut self, rounds: u64) {
-        if let Some(Action::Loop(looped)) = self.block().steps.last_mut().map(|step| &mut step.action) {
-            looped.rounds = rounds;
         }
     }
 }

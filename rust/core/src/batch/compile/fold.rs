@@ -93,10 +93,14 @@ impl<'a> Folder<'a> {
 }
 
 impl Emitter<'_> {
+    /// Roughly how many lanes will run the step being written.
+    pub fn uses(&self) -> u64 {
+        self.folder.trials * USUAL_ROUNDS.pow(self.depth().min(3) as u32)
+    }
+
     /// How long a table may take to make, if it would stand in for this much work in each trial.
     fn allowance(&self, rival: Ticks) -> Option<f64> {
-        let uses = self.folder.trials as f64 * USUAL_ROUNDS.pow(self.depth().min(3) as u32) as f64;
-        let seconds = uses * rival.saturating_sub(TABLE_TICKS) as f64 / TICKS_PER_SECOND;
+        let seconds = self.uses() as f64 * rival.saturating_sub(TABLE_TICKS) as f64 / TICKS_PER_SECOND;
         (seconds >= LEAST_SECONDS && self.folder.interruption.is_none()).then_some(seconds.min(MOST_SECONDS))
     }
 

@@ -8,6 +8,11 @@ use super::throw::Thrown;
 use crate::batch::code::{Action, Reason, Width};
 use crate::program::{Loop, NodeId, Op, Pool, Program, Reading, Value};
 
+const MOST_UNROLLED_ROUNDS: usize = 256;
+const MOST_UNROLLED_NODES: usize = 400_000;
+/// Unrolling a loop repays compiling it once this many lanes run it.
+const USES_TO_UNROLL: u64 = 2000;
+
 pub struct Lowering<'a> {
     program: &'a Program,
     inputs: Vec<Lanes>,
@@ -16,6 +21,10 @@ pub struct Lowering<'a> {
     results: FxHashMap<NodeId, Vec<NodeId>>,
     thrown: FxHashMap<NodeId, Thrown>,
     readers: Vec<usize>,
+    /// The guards of the unrolled loops that the current node is in.
+    guard: Lanes,
+    /// How many more nodes unrolling may add.
+    room: usize,
 }
 
 impl<'a> Lowering<'a> {
@@ -40,6 +49,8 @@ impl<'a> Lowering<'a> {
             results,
             thrown: FxHashMap::default(),
             readers: readers(program),
+            guard: Lanes::TRUE,
+            room: MOST_UNROLLED_NODES,
         };
         lowering.block(&program.main, emit);
         program.outputs.iter().map(|output| lowering.lanes(*output)).collect()
@@ -66,6 +77,11 @@ impl<'a> Lowering<'a> {
         let mut pieces: FxHashMap<_, _> =
             pieces(program, block, &self.readers).into_iter().map(|piece| (piece.nodes[0], piece)).collect();
         let mut folded = FxHashSet::default();
+        // An unrolled loop comes here once for each round.
+        for id in block {
+            self.values[id.index()] = None;
+            self.thrown.remove(id);
+        }
         for &id in block {
             if let Some(piece) = pieces.remove(&id)
                 && let Some(outputs) = emit.fold(piece.ticks(program), || piece.program(program))
@@ -83,7 +99,7 @@ impl<'a> Lowering<'a> {
 
     fn node(&mut self, id: NodeId, emit: &mut Emitter) -> Option<Lanes> {
         let node = self.program.node(id);
-        let guard = self.lanes(node.guard);
+        let guard = emit.and(self.guard, self.lanes(node.guard));
         match &node.op {
             Op::Binary(op, left, right) => {
                 return Some(emit.guarded_binary(*op, self.lanes(*left), self.lanes(*right), guard));
@@ -97,12 +113,20 @@ impl<'a> Lowering<'a> {
                 // Idle lanes may have been left short of dice.
                 return Some(if guard == Lanes::TRUE { read } else { emit.clamp(read, node.range) });
             }
+            _ if guard.constant() == Some(0) => {}
             Op::Throw(pool) => self.throw(id, pool, guard, emit),
             Op::Refuse(message) => {
                 let details = message.values.iter().map(|value| self.lanes(*value).operand);
                 emit.fail(guard, Reason::Refusal((**message).clone()), details);
             }
-            Op::Loop(looped) => self.repeat(id, looped, guard, emit),
+            Op::Loop(looped) => {
+                let outer = self.guard;
+                match self.rounds_to_unroll(looped, emit) {
+                    Some(rounds) => self.unroll(id, looped, rounds, guard, emit),
+                    None => self.repeat(id, looped, guard, emit),
+                }
+                self.guard = outer;
+            }
             Op::Last(..) | Op::Note(_) | Op::Carried | Op::Round => {}
         }
         None
@@ -133,6 +157,39 @@ impl<'a> Lowering<'a> {
         self.thrown.insert(id, thrown);
     }
 
+    fn rounds_to_unroll(&mut self, looped: &Loop, emit: &Emitter) -> Option<usize> {
+        let rounds = self.lanes(looped.limit).constant()? as usize;
+        if looped.again != Value::TRUE || rounds > MOST_UNROLLED_ROUNDS || emit.uses() < USES_TO_UNROLL {
+            return None;
+        }
+        self.room = self.room.checked_sub(rounds * (looped.body.len() + looped.carried.len()))?;
+        Some(rounds)
+    }
+
+    /// Writes out each round of a counted loop. Knowing the round often settles much, such as whose turn it is.
+    fn unroll(&mut self, id: NodeId, looped: &Loop, rounds: usize, guard: Lanes, emit: &mut Emitter) {
+        self.guard = guard;
+        for round in 1..=rounds as i64 {
+            let values: Vec<Lanes> = looped
+                .carried
+                .iter()
+                .map(|carried| self.lanes(if round == 1 { carried.initial } else { carried.next }))
+                .collect();
+            looped.carried.iter().zip(values).for_each(|(carried, value)| self.set(carried.node, value));
+            self.set(looped.round, round.into());
+            self.block(&looped.body, emit);
+        }
+        for (last, value) in self.lasts(id) {
+            self.set(last, self.lanes(value));
+        }
+    }
+
+    fn lasts(&self, id: NodeId) -> Vec<(NodeId, Value)> {
+        self.results(id)
+            .filter_map(|(last, op)| if let Op::Last(_, value) = op { Some((last, *value)) } else { None })
+            .collect()
+    }
+
     fn repeat(&mut self, id: NodeId, looped: &Loop, guard: Lanes, emit: &mut Emitter) {
         let range = |id: NodeId| self.program.node(id).range;
         let mut starts: Vec<_> =
@@ -140,20 +197,19 @@ impl<'a> Lowering<'a> {
         let mut nexts: Vec<Value> = looped.carried.iter().map(|carried| carried.next).collect();
         // The variable that holds each result. A carried one serves where the result is its next value.
         let mut holders: Vec<(NodeId, usize)> = Vec::new();
-        for (last, op) in self.results(id) {
-            let Op::Last(_, value) = op else { continue };
+        for (last, value) in self.lasts(id) {
             let serves = |place: &usize| {
-                nexts[*place] == *value
-                    && (guard == Lanes::TRUE || starts[*place].0.range.within(range(last)))
+                nexts[*place] == value && (guard == Lanes::TRUE || starts[*place].0.range.within(range(last)))
             };
             let holder = (0..looped.carried.len()).find(serves).unwrap_or(starts.len());
             if holder == starts.len() {
                 starts.push((range(last).low.into(), range(last)));
-                nexts.push(*value);
+                nexts.push(value);
             }
             holders.push((last, holder));
         }
         let finals = emit.repeat(guard, self.lanes(looped.limit), &starts, |emit, round| {
+            self.guard = Lanes::TRUE;
             self.set(looped.round, round.number);
             for (carried, variable) in looped.carried.iter().zip(&round.variables) {
                 self.set(carried.node, *variable);

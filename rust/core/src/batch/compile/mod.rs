@@ -7,6 +7,7 @@ mod emit;
 mod fold;
 mod fuse;
 mod generations;
+mod loops;
 mod lower;
 mod pieces;
 mod ranking;
@@ -14,6 +15,7 @@ mod spread;
 mod stream;
 mod summary;
 mod throw;
+mod words;
 
 use std::fmt;
 

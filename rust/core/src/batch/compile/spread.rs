@@ -3,7 +3,7 @@
 use super::emit::{Emitter, Lanes};
 use super::ranking::Wanted;
 use super::stream::Stream;
-use crate::batch::code::Reason;
+
 use crate::program::{
     Binary, Comparison, Die, End, Explosion, Modifier, Pool, Range, Reading, Selector, Term,
 };
@@ -147,7 +147,7 @@ impl Emitter<'_> {
             (again, vec![emit.binary(Binary::Add, round.variables[0], added).within(totals), again])
         });
         if depth.is_none_or(|depth| i64::from(depth) > most) {
-            self.fail(lasts[1], Reason::TooManyDice, []);
+            self.fail_unfinished(lasts[1], &lasts[..1]);
         }
         lasts[0]
     }

@@ -6,7 +6,7 @@ use super::generations::{DICE_IN_TABLE, chance};
 use super::spread;
 use super::summary::Summary;
 use crate::Limits;
-use crate::batch::code::Reason;
+
 use crate::program::{Binary, Die, Explosion, Modifier, Pool, Range, Reading, Selector, Term};
 
 /// The dice thrown one by one in a round of a loop.
@@ -244,7 +244,7 @@ impl<'a> Stream<'a> {
         });
         emit.expect_rounds(usual_rounds);
         let unfinished = owes(emit, &state, guard);
-        emit.fail(unfinished, Reason::TooManyDice, []);
+        emit.fail_unfinished(unfinished, &state[..last]);
         state
     }
 

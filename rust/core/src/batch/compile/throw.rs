@@ -87,10 +87,9 @@ impl Emitter<'_> {
         };
         if let Some(sound) =
             sound.filter(|sound| modest(sound) && !overflows(sound) && self.depths.len() < MOST_REGISTERS)
+            && let Some(thrown) = self.in_vectors(&sound, readings, guard)
         {
-            if let Some(thrown) = self.in_vectors(&sound, readings, guard) {
-                return thrown;
-            }
+            return thrown;
         }
         let thrown = Thrown::Seeded { pool: pool.clone(), guard, seeds: self.words(Width::I64) };
         if fallible && readings.is_some_and(<[_]>::is_empty) {

@@ -38,7 +38,7 @@ pub fn fail(reason: &Reason, view: &View, operands: &[Operand], limits: Limits) 
             Err(Error::refused(message.render(|_| numbers.next().unwrap_or_default())))
         }
         Reason::Pool(pool) => pool.check_with(|place| view.number(operands[place], lane), limits),
-        Reason::TooManyDice => Err(too_many_dice(limits)),
+        Reason::TooManyDice(_) => Err(too_many_dice(limits)),
         Reason::DivisionByZero => Err(Binary::Div.failure(0)),
     };
     failed.map_err(|error| Failure::at(lane, error))
