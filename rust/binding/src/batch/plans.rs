@@ -18,8 +18,10 @@ pub struct Request {
     pub columns: Vec<usize>,
 }
 
+type Remembered = (Request, Py<Program>, Arc<Plan>);
+
 /// The most recently used comes last. It is locked only while the GIL is held, so never across a fork.
-static PLANS: Mutex<Vec<(Request, Py<Program>, Arc<Plan>)>> = Mutex::new(Vec::new());
+static PLANS: Mutex<Vec<Remembered>> = Mutex::new(Vec::new());
 
 pub fn plan(program: &Bound<Program>, request: Request) -> PyResult<Arc<Plan>> {
     let plans = || PLANS.lock().unwrap_or_else(PoisonError::into_inner);
