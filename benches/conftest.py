@@ -1,6 +1,7 @@
 """The `timed` fixture, which files each timing under a workload and a side, and the table of ratios."""
 
 import pytest
+
 from ratios import print_ratios, saved_workloads, workloads_in
 
 

@@ -12,19 +12,28 @@ DOCS = Path(__file__).parent
 GENERATED = re.compile(r"(?<=<!-- reference -->\n).*(?=<!-- /reference -->)", re.DOTALL)
 
 SECTIONS = {
-    "[Rolling](notation.md)": "roll Roll ActionRoll Generator Limits",
-    "[Exact odds](odds.md)": "odds Distribution Odds",
-    "[Simulation](simulation.md)": "sample simulate compare Samples NamedArray Summary Summaries Estimate Comparison",
-    "[Scenarios](scenarios.md)": "duel battle Turn sequence repeat_until",
-    "[Populations, sweeps and the optimiser](studies.md)": "population Population sweep Sweep optimize Optimum Build",
-    "[Files](files.md) and [pictures](pictures.md)": "save load load_roster json_schema plot",
-    "[Writing rules](rules.md)": "action scenario Action Scenario Bound Outputs Roller Dice die formula when choose "
-    "repeat Loop Variable require allowed note Table min max clamp not_ all_of any_of",
-    "[Characters](characters.md)": "Character Record Settings stat pool choice status derived limit creation_rule "
-    "effect EffectSlot Effect Item Modifier add multiply set_to floor cap Explanation AppliedModifier Amount "
-    "DiceText FormulaText one_of keyed_by match_name fold_name",
-    "[Plugins](plugins.md)": "ruleset rulesets installed_plugins Ruleset Ruling Example hookimpl Members replaces "
-    "API_VERSION",
+    "[Rolling](notation.md)": ("roll Roll ActionRoll Generator Limits"),
+    "[Exact odds](odds.md)": ("odds Distribution Odds"),
+    "[Simulation](simulation.md)": (
+        "sample simulate compare Samples NamedArray Summary Summaries Estimate Comparison"
+    ),
+    "[Scenarios](scenarios.md)": ("duel battle Turn sequence repeat_until"),
+    "[Populations, sweeps and the optimiser](studies.md)": (
+        "population Population sweep Sweep optimize Optimum Build"
+    ),
+    "[Files](files.md) and [pictures](pictures.md)": ("save load load_roster json_schema plot"),
+    "[Writing rules](rules.md)": (
+        "action scenario Action Scenario Bound Outputs Roller Dice die formula when choose repeat Loop "
+        "Variable require allowed note Table min max clamp not_ all_of any_of"
+    ),
+    "[Characters](characters.md)": (
+        "Character Record Settings stat pool choice status derived limit creation_rule effect EffectSlot "
+        "Effect Item Modifier add multiply set_to floor cap Explanation AppliedModifier Amount DiceText "
+        "FormulaText one_of keyed_by match_name fold_name"
+    ),
+    "[Plugins](plugins.md)": (
+        "ruleset rulesets installed_plugins Ruleset Ruling Example hookimpl Members replaces API_VERSION"
+    ),
     "Errors": " ".join(name for name in rw.__all__ if name.endswith("Error")),
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from rollwright._characters.drafts import PRESENT
+from rollwright._characters.collection_drafts import PRESENT
 from rollwright._characters.modifiers import Effect
 from rollwright._rules.reads import Path
 

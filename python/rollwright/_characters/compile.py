@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from rollwright import _core
-from rollwright._characters.drafts import PRESENT, Arguments, Draft, SequenceDraft, value_in
+from rollwright._characters.collection_drafts import PRESENT, SequenceDraft
+from rollwright._characters.drafts import Arguments, Draft, value_in
 from rollwright._characters.signature import Signature
 from rollwright._characters.state import open_model
 from rollwright._errors import RuleError, UnknownNameError

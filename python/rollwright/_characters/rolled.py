@@ -12,8 +12,8 @@ from pydantic import BaseModel
 
 from rollwright import _core
 from rollwright._characters.after import changed
+from rollwright._characters.collection_drafts import PRESENT
 from rollwright._characters.compile import Compiled
-from rollwright._characters.drafts import PRESENT
 from rollwright._plan import Outcome, Plan
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK

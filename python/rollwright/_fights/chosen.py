@@ -10,7 +10,8 @@ from numbers import Real
 from operator import methodcaller
 from typing import Any, NamedTuple, TypeVar, cast
 
-from rollwright._characters.drafts import Draft, Holder, MappingDraft, ModelHolder, SequenceDraft
+from rollwright._characters.collection_drafts import MappingDraft, SequenceDraft
+from rollwright._characters.drafts import Draft, Holder, ModelHolder
 from rollwright._characters.effects import DraftEffect
 from rollwright._characters.state import CharacterState
 from rollwright._rules.flow import when

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import pluggy
 
-from rollwright._characters.actions import Action
+from rollwright._characters.actions import Action, action
 from rollwright._characters.character import Character, Settings
 from rollwright._characters.fields import DeclaredField, Member
 from rollwright._characters.members import Check, DeclaredEffect, Derived
@@ -94,6 +94,8 @@ def assemble(ruleset: Any, base: type[C], settings: Settings, plugins: Mapping[s
                 raise PluginError(f"the plugins {owners[name]!r} and {plugin!r} both define {name}{advice}")
             if replacing and _hook_for(member) != _hook_for((methods | members)[name]):
                 raise PluginError(f"the plugin {plugin!r} replaces {name} with a different kind of thing")
+            if isinstance(member, FunctionType) and name not in methods:
+                member = action(member)
             # What the ruleset's own plugin registers is the ruleset's, for house rules to replace.
             members[name], owners[name] = member, plugin if plugin in ruleset.plugins else own
     for plugin in ruleset.plugins.keys() - owners.values():
@@ -122,12 +124,6 @@ def _hook_for(member: object) -> str | None:
     return next((hook for hook, kinds in _KINDS.items() if isinstance(member, kinds)), None)
 
 
-def _advice(member: object) -> str:
-    if isinstance(member, FunctionType):
-        return "; mark it with @rw.derived or @rw.action"
-    return f"; it belongs in {hook}" if (hook := _hook_for(member)) else ""
-
-
 def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, object, bool]]:
     """Each member by name, and whether it replaces another."""
     for hook in _KINDS:
@@ -135,12 +131,18 @@ def _offered(name: str, plugin: object, ruleset: object) -> Iterator[tuple[str, 
             listed = answer if isinstance(answer, Iterable) else [answer]
             for key, given in answer.items() if isinstance(answer, Mapping) else zip(repeat(None), listed):
                 member: Any = given.member if isinstance(given, _Replacement) else given
-                if _hook_for(member) != hook or not (
-                    key := key
-                    or getattr(member, "__name__", member.name if isinstance(member, Member) else "")
-                ):
-                    raise PluginError(
-                        f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
-                        + _advice(member)
-                    )
+                key = key or getattr(member, "name", getattr(member, "__name__", ""))
+                if _hook_for(member) != hook or not key:
+                    fault = f"the plugin {name!r} returned {member!r} from {hook}, which cannot take it"
+                    raise PluginError(f"{fault}; {_advice(member, hook)}")
                 yield key, member, isinstance(given, _Replacement)
+
+
+def _advice(member: object, hook: str) -> str:
+    if isinstance(member, FunctionType):
+        return "mark it with @rw.derived, @rw.limit or @rw.creation_rule"
+    if (proper := _hook_for(member)) == hook:
+        return "return a mapping that names it"
+    return (
+        f"it belongs in {proper}" if proper else "declare it with rw.stat, rw.derived, rw.action or the like"
+    )

@@ -10,6 +10,7 @@ from typing import Any, Generic, NoReturn, TypeVar, cast
 from rollwright._errors import RefusedError
 from rollwright._rules.cells import Cell, Kind
 from rollwright._rules.logic import choose, not_
+from rollwright._rules.messages import split_message
 from rollwright._rules.pitfalls import watching_block
 from rollwright._rules.trace import (
     ChanceReached,
@@ -20,18 +21,7 @@ from rollwright._rules.trace import (
     rule_error,
     running_trace,
 )
-from rollwright._rules.values import (
-    Flag,
-    Name,
-    NotAValue,
-    code_of,
-    implied,
-    is_whole,
-    number,
-    operand,
-    split_message,
-    truth,
-)
+from rollwright._rules.values import Flag, Name, NotAValue, code_of, implied, is_whole, number, operand, truth
 
 T = TypeVar("T", bool, int, str)
 Entered = TypeVar("Entered")

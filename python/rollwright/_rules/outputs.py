@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from rollwright import _core
 from rollwright._plan import Output
+from rollwright._rules.messages import PLACEHOLDER, quoted
 from rollwright._rules.trace import Problem, Trace
-from rollwright._rules.values import PLACEHOLDER, Flag, Name, code_of, is_whole, operand, quoted
+from rollwright._rules.values import Flag, Name, code_of, is_whole, operand
 
 if TYPE_CHECKING:
     from rollwright._core import Operand

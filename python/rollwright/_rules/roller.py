@@ -11,8 +11,9 @@ from rollwright import _core
 from rollwright._errors import UnknownNameError
 from rollwright._rules.flow import note, when
 from rollwright._rules.logic import choose, not_
+from rollwright._rules.messages import PLACEHOLDER, quoted
 from rollwright._rules.trace import ChanceReached, Trace, current_trace, rule_error
-from rollwright._rules.values import PLACEHOLDER, Name, NotAValue, flag, number, operand, quoted, usable
+from rollwright._rules.values import Name, NotAValue, flag, number, operand, usable
 
 if TYPE_CHECKING:
     from rollwright._core import Operand

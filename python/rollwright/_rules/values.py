@@ -7,7 +7,6 @@ and outside rules. Whatever is known while tracing stays a plain Python value.
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
@@ -20,8 +19,6 @@ from rollwright._rules.trace import Conditions, Trace, located, rule_error
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
-PLACEHOLDER = re.compile("\ue000([0-9]+)\ue001")
-"""A rule value in an f-string. Its marks are private-use characters, which users' own text will not have."""
 _COMPARISONS = {"eq", "ne", "lt", "le"}
 _DIVISIONS = {"truediv", "floordiv", "mod"}
 
@@ -311,25 +308,3 @@ def combined(name: str, left: Number, right: object) -> Any:
         name, operand(trace, left, decides(right)), operand(trace, right, decides(left))
     )
     return flag(trace, term, left.implies | right.implies if name == "min" else None)
-
-
-def quoted(trace: Trace, index: str) -> Operand:
-    if int(index) >= len(trace.quoted):
-        raise rule_error("this text holds a value from another run of a rule")
-    return usable(trace, *trace.quoted[int(index)])
-
-
-def split_message(trace: Trace, text: str) -> tuple[list[str], list[Operand]]:
-    """The text around an f-string's rule values, and those values. A fraction takes two gaps."""
-    first, *rest = PLACEHOLDER.split(text)
-    parts: list[str] = [first]
-    values: list[Operand] = []
-    for index, after in zip(rest[::2], rest[1::2], strict=True):
-        term = quoted(trace, index)
-        if is_whole(term):
-            values.append(term)
-        else:
-            values += [trace.builder.unary("numerator", term), trace.builder.unary("denominator", term)]
-            parts.append("/")
-        parts.append(after)
-    return parts, values
