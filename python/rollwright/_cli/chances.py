@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from rollwright import _core
 from rollwright._cli.reports import check_can_plot, report, save_plot
-from rollwright._cli.words import names_a_file, subject_of
+from rollwright._cli.subject import subject_of
+from rollwright._cli.words import names_a_file
 from rollwright._display.blocks import Block, Heading, Note
 from rollwright._display.chances import (
     chance_blocks,

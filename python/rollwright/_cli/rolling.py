@@ -7,7 +7,7 @@ from typing import Any
 
 from rollwright import _core
 from rollwright._cli.output import say, say_json
-from rollwright._cli.words import subject_of
+from rollwright._cli.subject import subject_of
 from rollwright._errors import UsageError
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from rollwright._errors import UsageError
@@ -41,27 +40,3 @@ def literal(text: str) -> Any:
 
 def literals(words: Iterable[str]) -> dict[str, Any]:
     return {name: literal(text) for name, text in assignments(words).items()}
-
-
-def subject_of(words: Sequence[str], options: Namespace) -> tuple[Any, dict[str, Any]]:
-    """Notation or a bound action, and the options that every verb takes with it."""
-    shared = {"explode_depth": options.explode_depth, "dialect": options.dialect}
-    if names_a_file(words[0]):
-        from rollwright._cli.cast import Cast
-
-        if options.var or options.character or options.dialect:
-            raise UsageError("--var, --character and --dialect are for dice notation, not actions")
-        options.cast = Cast(options)
-        return options.cast.action(words), shared
-    if options.target or options.helper:
-        raise UsageError(
-            "--target and --helper are for an action, as in: hero.toml attack --target ogre.toml"
-        )
-    variables = literals(word.lstrip("@") for word in options.var) or None
-    if options.character:
-        from rollwright._cli.cast import Cast
-
-        variables = Cast(options).variables(options.character, variables or {})
-    elif options.set or options.plugin or options.ruleset:
-        raise UsageError("--ruleset, --set and --plugin need a character file")
-    return " ".join(words), shared | {"variables": variables}

@@ -13,7 +13,7 @@ import pluggy
 
 from rollwright._characters.actions import Action, action
 from rollwright._characters.character import Character, Settings
-from rollwright._characters.fields import DeclaredField, Member
+from rollwright._characters.fields import DeclaredField
 from rollwright._characters.members import Check, DeclaredEffect, Derived
 from rollwright._errors import PluginError
 from rollwright._names import unknown_name
