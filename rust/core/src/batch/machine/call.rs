@@ -18,26 +18,23 @@ pub struct Call {
     pub numbers: [i64; 2],
 }
 
-/// Walks a register a stride at a time, or stands still on a constant.
+/// A register's strides, or a constant's one stride over and over.
 #[derive(Clone, Copy)]
-struct Cursor<T> {
-    stride: *const [T; STRIDE],
-    step: usize,
+struct Source<'a, T> {
+    strides: &'a [[T; STRIDE]],
+    mask: usize,
 }
 
-impl<T: Lane> Cursor<T> {
-    /// It points into `slot` for at least that many strides.
+impl<'a, T: Lane> Source<'a, T> {
     #[inline(always)]
-    fn new(slot: &[u64], strides: usize) -> Self {
-        let all = cast_slice::<u64, T>(slot).as_chunks::<STRIDE>().0;
-        assert!(!all.is_empty(), "a step reads its own target");
-        Self { stride: all.as_ptr(), step: usize::from(all.len() >= strides) }
+    fn new(slot: &'a [u64]) -> Self {
+        let strides = cast_slice::<u64, T>(slot).as_chunks().0;
+        Self { strides, mask: if strides.len() == 1 { 0 } else { usize::MAX } }
     }
 
     #[inline(always)]
-    fn advance(&mut self) -> *const [T; STRIDE] {
-        let next = self.stride.wrapping_add(self.step);
-        std::mem::replace(&mut self.stride, next)
+    fn at(self, place: usize) -> &'a [T; STRIDE] {
+        &self.strides[place & self.mask]
     }
 }
 
@@ -70,24 +67,22 @@ impl Call {
             move || {
                 let slots = registers.0.as_mut_slice();
                 let target = std::mem::take(&mut slots[self.target as usize]);
-                let mut first = Cursor::<A>::new(slots[self.sources[0] as usize], strides);
-                let mut rest = [Cursor::<B> { stride: std::ptr::null(), step: 0 }; N];
-                for (cursor, source) in rest.iter_mut().zip(&self.sources[1..]) {
-                    *cursor = Cursor::new(slots[*source as usize], strides);
+                let first = Source::<A>::new(slots[self.sources[0] as usize]);
+                let mut rest = [Source::<B> { strides: &[], mask: 0 }; N];
+                for (source, slot) in rest.iter_mut().zip(&self.sources[1..]) {
+                    *source = Source::new(slots[*slot as usize]);
                 }
-                for out in &mut cast_slice_mut::<u64, R>(target).as_chunks_mut().0[..strides] {
-                    // SAFETY: each cursor advances at most `strides` times, so it stays within its slot, and no
-                    // slot but the target's is written meanwhile. Checked indexing costs as much as the arithmetic.
-                    let (first, rest) = unsafe {
-                        (
-                            &*first.advance(),
-                            std::array::from_fn(
-                                #[inline(always)]
-                                |place| &*rest[place].advance(),
-                            ),
-                        )
-                    };
-                    each(out, first, rest);
+                for (place, out) in
+                    cast_slice_mut::<u64, R>(target).as_chunks_mut().0[..strides].iter_mut().enumerate()
+                {
+                    each(
+                        out,
+                        first.at(place),
+                        std::array::from_fn(
+                            #[inline(always)]
+                            |source| rest[source].at(place),
+                        ),
+                    );
                 }
                 slots[self.target as usize] = target;
             },
