@@ -1,4 +1,4 @@
-"""Reads the words of a command line: numbers, NAME=VALUE pairs, and what is to be rolled."""
+"""Reads the words of a command line: numbers and NAME=VALUE pairs."""
 
 from __future__ import annotations
 

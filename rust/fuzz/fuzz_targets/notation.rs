@@ -7,7 +7,8 @@ use rollwright_core::Limits;
 use rollwright_core::notation::{Compiled, Dialect, Fraction, Style, parse};
 use rollwright_core::roll::{Given, Random, Roller};
 
-const DIALECTS: [Option<Dialect>; 4] = [None, Some(Dialect::Roll20), Some(Dialect::Foundry), Some(Dialect::Avrae)];
+const DIALECTS: [Option<Dialect>; 4] =
+    [None, Some(Dialect::Roll20), Some(Dialect::Foundry), Some(Dialect::Avrae)];
 /// Low enough to keep each run quick, and to leave room for the printed spelling to be longer.
 const LIMITS: Limits = Limits { text: 200, depth: 20, dice: 300, ..Limits::DEFAULT };
 
@@ -25,10 +26,14 @@ fuzz_target!(|text: &str| {
         first.replay(&mut roller, &random.faces).expect("its own faces replay").narrate(Style::Markdown);
 
         let printed = first.notation();
-        let again = compiled(&printed, None, Limits::DEFAULT).unwrap_or_else(|error| panic!("{printed}: {error}"));
+        let again =
+            compiled(&printed, None, Limits::DEFAULT).unwrap_or_else(|error| panic!("{printed}: {error}"));
         assert_eq!(again.roll(&mut roller, &mut Given::new(&random.faces)), Ok(total), "{printed}");
         if dialect.is_none() {
-            rollwright_fuzz::run_every_engine(&first.program);
+            assert!(
+                rollwright_fuzz::run_every_engine(&first.program),
+                "{printed} gave a total that has no chance"
+            );
         }
     }
 });

@@ -8,8 +8,9 @@ use rollwright_core::roll::{Random, Roller};
 
 const TRIALS: u64 = 40;
 
-/// Runs all three engines. None may panic, and none may give what the ranges or the exact odds rule out.
-pub fn run_every_engine(program: &Program) {
+/// Runs all three engines. None may panic or leave a range. Says whether the exact odds allow all that was thrown,
+/// which they need not where an output reads an idle node, as mutated programs do.
+pub fn run_every_engine(program: &Program) -> bool {
     let inputs: Vec<i64> = program.inputs.iter().map(|range| range.clamp(3)).collect();
     let slots: Vec<usize> = (0..program.outputs.len().min(2)).collect();
     let mut outcomes = Vec::new();
@@ -32,12 +33,9 @@ pub fn run_every_engine(program: &Program) {
         outcomes.extend(tallies[0].outcomes.chunks(slots.len().max(1)).map(<[i64]>::to_vec));
     }
 
-    // Thrown dice stop an endless loop early, so only other programs must agree.
-    let Ok(stopping) = program.specialised(&inputs, &slots, true) else { return };
+    let Ok(stopping) = program.specialised(&inputs, &slots, true) else { return true };
     let exact = solve::<UBig>(&stopping, &inputs, &slots, Options { budget: 0.002, ..Options::default() });
-    if let Some(exact) = exact.ok().filter(|exact| exact.width > 0 && exact.unresolved.is_zero()) {
-        for outcome in outcomes {
-            assert!(exact.cells.chunks(exact.width).any(|row| row == outcome), "{outcome:?} has no chance:\n{program}");
-        }
-    }
+    exact.ok().filter(|exact| exact.width > 0 && exact.unresolved.is_zero()).is_none_or(|exact| {
+        outcomes.iter().all(|outcome| exact.cells.chunks(exact.width).any(|row| row == outcome))
+    })
 }
