@@ -2,6 +2,8 @@
 //!
 //! Engines trust a program's ranges, so decoded nodes are never run as they came: they are built again.
 
+use rustc_hash::FxHashMap;
+
 use super::{Builder, Die, Message, NodeId, Op, Program, Value};
 use crate::{Error, Limits, Result};
 
@@ -36,6 +38,7 @@ impl Program {
             builder,
             inputs,
             built: vec![None; self.nodes.len()],
+            throws: FxHashMap::default(),
             seen: vec![false; self.nodes.len()],
         };
         copy.block(&self.main, 0)?;
@@ -54,6 +57,8 @@ struct Copy<'a> {
     builder: Builder,
     inputs: Vec<Value>,
     built: Vec<Option<Value>>,
+    /// Apart from `built`, since a throw has no value for another node to use.
+    throws: FxHashMap<NodeId, NodeId>,
     seen: Vec<bool>,
 }
 
@@ -102,7 +107,7 @@ impl Copy<'_> {
             Op::Select(..) => return Ok(Some(self.builder.select(operands[0], operands[1], operands[2]))),
             Op::Last(..) => return Ok(Some(self.builder.visible(operands[0]))),
             Op::Read(throw, reading) => {
-                let throw = self.thrown(*throw)?;
+                let throw = *self.throws.get(throw).ok_or_else(damaged)?;
                 return self.builder.read(throw, reading.map(next)).map(Some);
             }
             Op::Throw(pool) => {
@@ -112,7 +117,7 @@ impl Copy<'_> {
                         term.die = Die::custom(faces.iter().copied())?;
                     }
                 }
-                return self.builder.throw(&pool).map(|throw| Some(Value::Node(throw)));
+                self.throws.insert(id, self.builder.throw(&pool)?);
             }
             Op::Refuse(text) => self.builder.refuse(Value::TRUE, &message(text)),
             Op::Note(text) => self.builder.note(&message(text)),
@@ -138,8 +143,29 @@ impl Copy<'_> {
         }
         Ok(None)
     }
+}
 
-    fn thrown(&self, throw: NodeId) -> Result<NodeId> {
-        self.value(Value::Node(throw))?.node().ok_or_else(damaged)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::notation::compile;
+
+    #[test]
+    fn a_program_survives_the_wire() {
+        let program = compile("(1d4)d6!kh2 + 3").unwrap();
+        assert_eq!(Program::decode(&program.encode().unwrap()).unwrap().to_string(), program.to_string());
+    }
+
+    #[test]
+    fn every_truncation_is_refused() {
+        let bytes = compile("2d{1,1,2}ro1 * 1d6").unwrap().encode().unwrap();
+        assert!((0..bytes.len()).all(|length| Program::decode(&bytes[..length]).is_err()));
+    }
+
+    #[test]
+    fn a_throw_cannot_stand_for_a_number() {
+        let mut program = compile("1d6").unwrap();
+        program.outputs = vec![Value::Node(program.main[0])];
+        assert_eq!(Program::decode(&program.encode().unwrap()), Err(damaged()));
     }
 }
