@@ -68,7 +68,7 @@ def test_sizes(timed, text, form, trials, side):
     work = checked(text, side)[form]
     if side == "rollwright":
         work = functools.partial(ours, form, text)
-    target, rounds = (1 if trials >= 1_000 else None), (2 if trials > TRIALS else None)
+    target, rounds = (1 if trials >= 1_000 else None), (5 if trials > TRIALS else None)
     timed(f"{form} {text}, {trials:,} trials", side, lambda: work(trials), target=target, rounds=rounds)
 
 
