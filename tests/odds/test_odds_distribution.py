@@ -149,7 +149,5 @@ def test_pickling():
 
 
 def test_the_odds_of_text_import_nothing_heavy():
-    code = (
-        "import sys, rollwright as r; r.odds('d6').mean; assert not {'numpy', 'pydantic'} & {*sys.modules}"
-    )
+    code = "import sys, rollwright as r; r.odds('d6').mean; assert not {'numpy', 'pydantic'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -16,6 +16,7 @@ from rollwright._characters.fields import Member
 from rollwright._characters.rolled import ActionRoll
 from rollwright._characters.signature import Signature
 from rollwright._errors import RuleError
+from rollwright._names import unknown_name
 from rollwright._plan import Columnar, Plan, Rollable
 from rollwright._rules.roller import Deed, Roller
 from rollwright._rules.trace import Trace, described, located, rule_error, running_trace
@@ -124,8 +125,15 @@ class Bound(Rollable, Deed[R]):
 
     def plan(self, including: Iterable[str] = ()) -> Plan:
         compiled, inputs = self.compiled, self.inputs
-        asked = [including] if isinstance(including, str) else list(including)
-        if missing := [str(name) for name in asked if name not in compiled.outputs]:
+        asked = (
+            list(including)
+            if isinstance(including, Iterable) and not isinstance(including, str)
+            else [including]
+        )
+        for name in asked:
+            if not isinstance(name, str) or name.splitlines() != [name]:
+                raise unknown_name(name, compiled.declared, "output")
+        if missing := [name for name in asked if name not in compiled.outputs]:
             compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
         declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
         return Plan(compiled.program, inputs, compiled.outputs, declared, self)

@@ -46,7 +46,7 @@ class ActionRoll(Mapping[str, Any]):
         self._after: dict[str, Any] | None = None
 
     def __getitem__(self, name: str) -> Any:
-        if output := self._bound.compiled.outputs.get(name):
+        if isinstance(name, str) and (output := self._bound.compiled.outputs.get(name)):
             return output.read(self._trial)
         plan = self._bound.plan([name])
         return plan.outputs[name].read(self._program(plan.program).roll(plan.inputs, faces=self._faces)[0])

@@ -153,4 +153,5 @@ class Signature:
 
 def _plain(value: Any) -> Any:
     """NumPy's integers count as integers."""
-    return operator.index(value) if hasattr(value, "__index__") and not isinstance(value, int) else value
+    is_scalar = hasattr(value, "__index__") and not hasattr(value, "__len__")
+    return operator.index(value) if is_scalar and not isinstance(value, int) else value

@@ -128,7 +128,8 @@ def ruleset(
             f"the plugin {str(name)!r} provides no ruleset; if it holds house rules, use plugins="
         )
     house_rules: dict[str, object] = {}
-    for plugin_name, plugin in map(named_plugin, [plugins] if isinstance(plugins, str | Path) else plugins):
+    is_several = isinstance(plugins, Iterable) and not isinstance(plugins, str)
+    for plugin_name, plugin in map(named_plugin, plugins if is_several else filter(None, [plugins])):
         if house_rules.setdefault(plugin_name, plugin) is not plugin:
             raise PluginError(f"two different plugins are both named {plugin_name!r}")
     if house_rules or settings:

@@ -185,7 +185,9 @@ def allowed(action: Deed[Any]) -> bool:
     return not_(flag(trace, refused))
 
 
-def die(faces: Iterable[int] | Mapping[int, int]) -> str:
-    """Notation for a die with these faces, or these faces and weights, as in `f"3{rw.die([0, 0, 1])}"`."""
+def die(faces: int | Iterable[int] | Mapping[int, int]) -> str:
+    """Notation for a die with this many sides, or these faces, or these faces and weights."""
+    if not isinstance(faces, Iterable):
+        return f"d{faces}"
     listed = (f"{face}:{faces[face]}" for face in faces) if isinstance(faces, Mapping) else map(str, faces)
     return "d{" + ",".join(listed) + "}"

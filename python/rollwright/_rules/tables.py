@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from rollwright._rules.logic import choose
 from rollwright._rules.trace import rule_error
+from rollwright._rules.values import Name
 
 T = TypeVar("T", covariant=True)
 Key: TypeAlias = int | tuple[int | None, int | None]
@@ -47,6 +48,8 @@ class Table(Generic[T]):
                 raise rule_error(f"the table has a gap at {Span(below.high + 1, above.low - 1)}")
 
     def __getitem__(self, number: float) -> T:
+        if isinstance(number, str | Name):
+            raise rule_error("a table is looked up by a number; for texts, use a dict or `rw.choose`")
         result = self.rows[0][1]
         for span, row in self.rows[1:]:
             result = choose(number >= span.low, row, result)

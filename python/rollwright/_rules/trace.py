@@ -13,7 +13,7 @@ from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 from rollwright import _core
-from rollwright._errors import RollwrightError, RuleError
+from rollwright._errors import LimitError, RollwrightError, RuleError
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
@@ -79,6 +79,8 @@ class Trace:
         token, was_tracing = _current.set(self), _core.set_tracing(True)
         try:
             yield
+        except RecursionError:
+            raise LimitError("this rule's helpers or derived values go deeper than Python allows") from None
         finally:
             _current.reset(token)
             _core.set_tracing(was_tracing)

@@ -29,7 +29,9 @@ def legal_builds(
     mould: Mould, vary: Vary, total: int | None, where: Callable[[Any], object] | None
 ) -> dict[str, Column]:
     """A column for each thing that varies."""
-    given = vary if isinstance(vary, Mapping) else dict.fromkeys([vary] if isinstance(vary, str) else vary)
+    given = (
+        vary if isinstance(vary, Mapping) else dict.fromkeys([vary] if isinstance(vary, str) else vary or ())
+    )
     if not given:
         raise UsageError('say what to vary, such as vary=["strength", "dexterity"]')
     axes = {

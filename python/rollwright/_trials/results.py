@@ -28,7 +28,7 @@ class ByOutput(Mapping[str, Result]):
         """Runs the same trials again, for an output that was not kept."""
 
     def __getitem__(self, name: str) -> Result:
-        if name not in self._results:
+        if not isinstance(name, str) or name not in self._results:
             try:
                 name = match_name(name, self._known, "output")
             except UnknownNameError as error:

@@ -6,6 +6,8 @@ use crate::{Error, ErrorKind, Result};
 /// A unit of work takes about a nanosecond.
 const WORK: f64 = 1.2e9;
 const BYTES: f64 = 3e8;
+/// No budget allows more, since a failed allocation would end the process.
+const MOST_BYTES: f64 = 4e9;
 const WORK_BETWEEN_POLLS: usize = 10_000_000;
 
 pub struct Meter<'a> {
@@ -19,7 +21,8 @@ pub struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(options: Options<'a>, exact: bool) -> Self {
-        let (work_left, bytes_left) = (WORK * options.budget, BYTES * options.budget.max(1.0));
+        let (work_left, bytes_left) =
+            (WORK * options.budget, (BYTES * options.budget).clamp(BYTES, MOST_BYTES));
         Self { work_left, bytes_left, recent: 0, exact, options }
     }
 
