@@ -14,7 +14,7 @@ Seed: TypeAlias = SupportsIndex | Generator | random.Random | numpy.random.Gener
 class Generator:
     """A source of seeds that advances each time it is used, so that a series of rolls can be repeated."""
 
-    def __new__(cls, seed: Seed = None, used: int = 0) -> Generator: ...
+    def __new__(cls, seed: Seed = None) -> Generator: ...
 
 def resolve_seed(seed: Seed) -> int:
     """The integer that a run draws from: the seed itself, a generator's next, or a fresh one."""

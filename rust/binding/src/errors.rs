@@ -20,8 +20,18 @@ pub fn exception(error: Error) -> PyErr {
         ErrorKind::Refused => RefusedError::new_err(message),
         ErrorKind::Faces => FacesError::new_err(message),
         ErrorKind::Malformed => RuleError::new_err(message),
-        ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(()),
+        ErrorKind::Interrupted => {
+            Python::attach(PyErr::take).unwrap_or_else(|| PyKeyboardInterrupt::new_err(()))
+        }
     }
+}
+
+/// Gives other threads and signal handlers a turn. What a handler raises is left for [`exception`] to take.
+pub fn signalled() -> bool {
+    Python::attach(|py| {
+        py.detach(|| ());
+        py.check_signals().map_err(|error| error.restore(py)).is_err()
+    })
 }
 
 pub trait OrRaise<T> {

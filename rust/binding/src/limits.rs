@@ -10,10 +10,12 @@ use crate::errors::{UsageError, integer};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Limits(pub rollwright_core::Limits);
 
-impl Limits {
-    pub fn or_default(limits: Option<&Self>) -> rollwright_core::Limits {
-        limits.map_or_else(Default::default, |limits| limits.0)
-    }
+/// The value of `limits=`.
+#[inline(always)]
+pub fn limits_of(limits: Option<&Bound<PyAny>>) -> PyResult<rollwright_core::Limits> {
+    let Some(limits) = limits else { return Ok(Default::default()) };
+    let wrong = |_| UsageError::new_err(format!("limits must be a rollwright.Limits, not {limits:?}"));
+    Ok(limits.cast::<Limits>().map_err(wrong)?.get().0)
 }
 
 #[pymethods]

@@ -7,17 +7,23 @@ use pyo3::types::{PyBytes, PyTuple};
 use rollwright_core::program::Range;
 use rollwright_core::roll::{Given, Random, Roller};
 
-use crate::errors::{FacesError, OrRaise, UsageError, integer};
-use crate::limits::Limits;
+use crate::errors::{FacesError, OrRaise, UsageError, integer, signalled};
+use crate::limits::limits_of;
 use crate::seeds::resolve_seed;
 
 thread_local! {
-    static ROLLER: RefCell<Roller> = RefCell::default();
+    static ROLLER: RefCell<Roller> = RefCell::new(Roller::interruptible(signalled));
 }
 
-/// Lends this thread's roller. `work` must not call into Python, which could ask for it again.
+/// Lends this thread's roller, or a new one to a signal handler that rolls in the middle of a roll.
 pub fn with_roller<T>(work: impl FnOnce(&mut Roller) -> T) -> T {
-    ROLLER.with_borrow_mut(work)
+    ROLLER.with(|kept| {
+        let (mut kept, mut spare) = (kept.try_borrow_mut(), None);
+        work(match &mut kept {
+            Ok(roller) => roller,
+            Err(_) => spare.insert(Roller::interruptible(signalled)),
+        })
+    })
 }
 
 /// The value of `faces=`.
@@ -74,8 +80,8 @@ impl Program {
         Ok(Self(self.0.with_explode_depth(explode_depth(depth)?)))
     }
 
-    fn with_limits(&self, limits: &Limits) -> PyResult<Self> {
-        self.0.with_limits(limits.0).map(Self).or_raise()
+    fn with_limits(&self, limits: &Bound<PyAny>) -> PyResult<Self> {
+        self.0.with_limits(limits_of(Some(limits))?).map(Self).or_raise()
     }
 
     /// The least and greatest value of each output, for these inputs.

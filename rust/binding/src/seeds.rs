@@ -1,6 +1,7 @@
 //! Turns whatever was passed as `seed=` into the 64 bits that one run draws from.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::exceptions::PyOSError;
@@ -14,6 +15,9 @@ use crate::errors::{RuleError, UsageError};
 
 /// Seeds for runs that were given none. Emptied in a forked child, so that it does not repeat its parent.
 static UNSEEDED: Mutex<Option<SplitMix64>> = Mutex::new(None);
+
+/// What SplitMix64 adds to its state for each number.
+const SPLITMIX_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Seeds below 2^53 survive JSON readers that keep every number as a float.
 fn next_seed(source: &mut SplitMix64) -> u64 {
@@ -50,24 +54,20 @@ fn fresh_seed() -> PyResult<u64> {
 /// A source of seeds that advances each time it is used, so that a series of rolls can be repeated.
 #[pyclass(frozen, module = "rollwright")]
 pub struct Generator {
-    /// The source, its own seed and how many seeds it has given.
-    state: Mutex<(SplitMix64, u64, u64)>,
+    /// The whole state of a `SplitMix64`, which is also the seed that carries on from here.
+    state: AtomicU64,
 }
 
 #[pymethods]
 impl Generator {
     #[new]
-    #[pyo3(signature = (seed=None, used=0))]
-    fn new(seed: Option<&Bound<PyAny>>, used: u32) -> PyResult<Self> {
-        let seed = resolve_seed(seed)?;
-        let mut source = SplitMix64::seed_from_u64(seed);
-        (0..used).for_each(|_| _ = source.next_u64());
-        Ok(Self { state: Mutex::new((source, seed, used.into())) })
+    #[pyo3(signature = (seed=None))]
+    fn new(seed: Option<&Bound<PyAny>>) -> PyResult<Self> {
+        Ok(Self { state: resolve_seed(seed)?.into() })
     }
 
-    fn __getnewargs__(&self) -> (u64, u64) {
-        let (_, seed, used) = *self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        (seed, used)
+    fn __getnewargs__(&self) -> (u64,) {
+        (self.state.load(Relaxed),)
     }
 }
 
@@ -76,9 +76,8 @@ impl Generator {
 pub fn resolve_seed(seed: Option<&Bound<PyAny>>) -> PyResult<u64> {
     let Some(seed) = seed else { return fresh_seed() };
     if let Ok(generator) = seed.cast::<Generator>() {
-        let (source, _, used) = &mut *generator.get().state.lock().unwrap_or_else(PoisonError::into_inner);
-        *used += 1;
-        return Ok(next_seed(source));
+        let state = generator.get().state.fetch_add(SPLITMIX_STEP, Relaxed);
+        return Ok(next_seed(&mut SplitMix64::seed_from_u64(state)));
     }
     if let Ok(seed) = seed.extract() {
         return Ok(seed);

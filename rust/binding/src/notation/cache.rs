@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::options::{dialect_of, values_of};
 use super::pointing::pointed;
+use crate::limits::limits_of;
 use crate::program::explode_depth;
 
 const MOST_BYTES: usize = 8 << 20;
@@ -38,16 +39,6 @@ impl Options {
             limits: limits_of(limits)?,
         })
     }
-}
-
-#[inline(always)]
-pub fn limits_of(limits: Option<&Bound<PyAny>>) -> PyResult<Limits> {
-    let wrong = |limits| {
-        crate::errors::UsageError::new_err(format!("limits must be a rollwright.Limits, not {limits:?}"))
-    };
-    let limits =
-        limits.map(|limits| limits.cast::<crate::limits::Limits>().map_err(|_| wrong(limits))).transpose()?;
-    Ok(crate::limits::Limits::or_default(limits.map(Bound::get)))
 }
 
 pub struct Entry {

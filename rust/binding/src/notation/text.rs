@@ -5,10 +5,11 @@ use pyo3::types::PyString;
 use rollwright_core::notation::{Expression, parse};
 use rollwright_core::program::Ratio;
 
-use super::cache::{Options, compiled, limits_of};
+use super::cache::{Options, compiled};
 use super::options::{dialect_of, text_of};
 use super::pointing::pointed;
 use crate::builder::{Builder, Thrown};
+use crate::limits::limits_of;
 use crate::program::Program;
 
 #[pyclass(frozen, module = "rollwright._core")]

@@ -6,13 +6,18 @@
 mod hand;
 mod source;
 
-use crate::Result;
 use crate::program::{Loop, Node, NodeId, Op, Pool, Program, Value, too_many_dice};
+use crate::{Error, ErrorKind, Result};
 pub use hand::{Hand, RolledDie};
 pub use source::{Given, Random, Source};
 
 /// Room for more dice than this in one hand is not kept for the next trial.
 const LARGE_HAND: usize = 256;
+/// A roll keeps every face and its story every event, and loops could make either fill the memory.
+const MOST_FACES: usize = 5_000_000;
+const MOST_EVENTS: usize = 500_000;
+/// A few milliseconds' worth of steps and dice.
+const WORK_PER_POLL: usize = 200_000;
 
 /// Something that happened in a roll, for narration.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,13 +38,23 @@ pub struct Roller {
     dice_left: i64,
     story: Option<Vec<Event>>,
     failed_at: Option<NodeId>,
+    /// The dice of the whole trial, and the steps of its loops.
+    thrown: usize,
+    steps: usize,
+    polled_at: usize,
+    interrupted: Option<fn() -> bool>,
 }
 
 impl Roller {
+    /// A roller whose long loops ask now and then whether to stop.
+    pub fn interruptible(interrupted: fn() -> bool) -> Self {
+        Self { interrupted: Some(interrupted), ..Self::default() }
+    }
+
     /// Runs one trial. Afterwards [`Self::value`] reads its results.
     pub fn run(&mut self, program: &Program, inputs: &[i64], source: &mut impl Source) -> Result<()> {
         program.check_inputs(inputs)?;
-        self.failed_at = None;
+        (self.failed_at, self.thrown, self.steps, self.polled_at) = (None, 0, 0, 0);
         if std::mem::take(&mut self.holds_large_hand) {
             self.hands.clear();
         }
@@ -105,7 +120,7 @@ impl Roller {
             Op::Read(throw, reading) => self.hands[self.values[throw.index()] as usize]
                 .read(reading.map(|value| self.value(value)))?,
             Op::Refuse(message) => {
-                return Err(crate::Error::refused(message.render(|value| self.value(value))));
+                return Err(Error::refused(message.render(|value| self.value(value))));
             }
             Op::Note(message) => {
                 if let Some(story) = &mut self.story {
@@ -145,6 +160,7 @@ impl Roller {
         });
         self.holds_large_hand |= self.hands[place].dice.len() > LARGE_HAND;
         thrown?;
+        self.thrown += self.hands[place].dice.len();
         if let Some(story) = &mut self.story {
             story.push(Event::Throw { node: id, pool: pool.map(number), hand: self.hands[place].clone() });
         }
@@ -160,12 +176,34 @@ impl Roller {
                 self.values[carried.node.index()] = *value;
             }
             self.block(program, &looped.body, source)?;
+            self.end_round(looped)?;
             (self.hands_used, self.dice_left) = (hands_used, dice_left);
             if self.value(looped.again) == 0 {
                 break;
             }
             for (carried, value) in looped.carried.iter().zip(&mut state) {
                 *value = self.value(carried.next);
+            }
+        }
+        Ok(())
+    }
+
+    fn end_round(&mut self, looped: &Loop) -> Result<()> {
+        self.steps += looped.body.len() + 1;
+        if self.thrown > MOST_FACES {
+            return Err(Error::limit(format!(
+                "this roll is past the limit of {MOST_FACES} recorded faces; sample and simulate record none"
+            )));
+        }
+        if self.story.as_ref().is_some_and(|story| story.len() > MOST_EVENTS) {
+            return Err(Error::limit(format!(
+                "this roll's narration is past the limit of {MOST_EVENTS} throws and notes"
+            )));
+        }
+        if self.steps + self.thrown > self.polled_at + WORK_PER_POLL {
+            self.polled_at = self.steps + self.thrown;
+            if self.interrupted.is_some_and(|interrupted| interrupted()) {
+                return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
             }
         }
         Ok(())
