@@ -7,9 +7,9 @@ from fractions import Fraction
 
 import numpy
 import pytest
-from ordeals import deep_loops, nested_loops, output_of
 
 import rollwright as rw
+from ordeals import deep_loops, nested_loops, output_of
 
 LOW, HIGH = -(2**63), 2**63 - 1
 EDGES = [LOW, LOW + 1, -(2**31) - 1, -1, 0, 2, 2**31, 3_037_000_500, HIGH]
@@ -70,7 +70,11 @@ def test_faces_at_the_edges_are_summed_and_averaged_without_wrapping():
     assert set(rw.sample(die, 100, seed=1).tolist()) == {-HIGH, HIGH}
     assert rw.simulate(f"d{{{HIGH - 1},{HIGH}}}", 10_000, seed=1).mean == pytest.approx(HIGH)
     assert rw.sweep("1d2 + @x", {"x": [HIGH - 2]}, method="simulate").to_numpy()[0] == pytest.approx(HIGH)
-    for verb in (lambda text: rw.roll(text, faces=[HIGH, HIGH]), rw.odds, lambda text: rw.sample(text, 99, seed=1)):
+    for verb in (
+        lambda text: rw.roll(text, faces=[HIGH, HIGH]),
+        rw.odds,
+        lambda text: rw.sample(text, 99, seed=1),
+    ):
         with pytest.raises(rw.LimitError, match="64 bits"):
             verb("2" + die)
 
@@ -115,7 +119,8 @@ def test_deep_rules_fit_a_small_stack():
             return 1
 
         subjects = [nested_guards(300), deep_loops(32, 1), long_chain(), "+".join(["1d2"] * 1000)]
-        subjects += [start * 99 + "1" + end * 99 for start, end in [("(", ")d1"), ("abs(-", ")"), ("{1,", "}kh1")]]
+        brackets = [("(", ")d1"), ("abs(-", ")"), ("{1,", "}kh1")]
+        subjects += [start * 99 + "1" + end * 99 for start, end in brackets]
         rw.odds, rw.sample
         threading.stack_size(256 * 1024)
         with ThreadPoolExecutor(1) as pool:

@@ -6,6 +6,7 @@ import threading
 import time
 
 import pytest
+
 from ordeals import PATIENCE, output_of, start
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

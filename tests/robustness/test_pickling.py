@@ -5,9 +5,9 @@ import pickle
 from pathlib import Path
 
 import pytest
-from ordeals import nested_loops, output_of
 
 import rollwright as rw
+from ordeals import nested_loops, output_of
 
 HOUSE_RULE = """
 import rollwright as rw

@@ -6,9 +6,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from ordeals import output_of
 
 import rollwright as rw
+from ordeals import output_of
 
 THREADS = 8
 
