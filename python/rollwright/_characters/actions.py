@@ -58,7 +58,7 @@ class Rule:
     def _for_columns(self) -> Rule:
         """The same rule with every value worked out from fields, which columns can stand in for."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _borrows=False, _shapes=_core.Shapes())
+        vars(twin).update(vars(self), _borrows=False, _shapes=_core.Shapes(), _original=self)
         return twin
 
     def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
@@ -90,7 +90,9 @@ class Rule:
         finally:
             trace.calls -= 1
 
-    def __reduce__(self) -> str:
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        if original := vars(self).get("_original"):
+            return getattr, (original, "_for_columns")
         return self.function.__qualname__
 
     def __repr__(self) -> str:

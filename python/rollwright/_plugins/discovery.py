@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import hashlib
-import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +12,7 @@ from rollwright._errors import PluginError, UsageError
 from rollwright._names import match_name
 from rollwright._plugins.assembly import call_hook
 from rollwright._plugins.hooks import API_VERSION
+from rollwright._plugins.modules import module_from_file
 from rollwright._plugins.ruleset import Ruleset
 from rollwright._rules.trace import described
 
@@ -54,26 +52,6 @@ def _installed(name: str) -> object:
     return imported(name, first.load)
 
 
-def _from_file(path: Path) -> object:
-    def load() -> object:
-        source = path.read_bytes()
-        # The module is named for its contents, so an edited file is read again and an unchanged one is not.
-        name = f"{path.stem}_{hashlib.sha256(source).hexdigest()[:12]}"
-        if name not in sys.modules:
-            spec = spec_from_file_location(name, path)
-            if spec is None:
-                raise ImportError("it is not a .py file")
-            sys.modules[name] = module = module_from_spec(spec)
-            try:
-                exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-            except BaseException:
-                del sys.modules[name]
-                raise
-        return sys.modules[name]
-
-    return imported(str(path), load)
-
-
 def ruleset_of(name: str, plugin: object) -> Ruleset[Any] | None:
     """The ruleset that a plugin provides, if any."""
     found = call_hook("rollwright_ruleset", name, plugin)
@@ -106,7 +84,7 @@ def named_plugin(plugin: object) -> tuple[str, object]:
         name = _installed_name(plugin, "plugin")
         return name, _installed(name)
     if isinstance(plugin, Path):
-        return plugin.name, _from_file(plugin)
+        return plugin.name, imported(str(plugin), lambda: module_from_file(plugin))
     name = getattr(plugin, "__name__", type(plugin).__name__)
     return name, imported(name, lambda: plugin)
 

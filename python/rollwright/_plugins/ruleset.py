@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from random import Random
 from types import ModuleType
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -19,6 +18,7 @@ from rollwright._characters.record import problems_in
 from rollwright._errors import CharacterError, LimitError, UsageError
 from rollwright._names import match_name
 from rollwright._plugins.assembly import assemble
+from rollwright._plugins.modules import Travelling
 
 C = TypeVar("C", bound=Character)
 
@@ -148,11 +148,13 @@ class Ruleset(Generic[C]):
 
     def __getstate__(self) -> dict[str, Any]:
         """A module travels as its name. Examples and migrations may be lambdas, so they stay behind."""
-        state = {**vars(self), "examples": (), "migrations": {}}
+        # Modules go first, since the classes that follow may be found only in them.
+        state: dict[str, Any] = {"_provider": {}, "plugins": {}, **vars(self)}
+        state |= {"examples": (), "migrations": {}}
         state.pop("character", None)
         for group in ("plugins", "_provider"):
             state[group] = {
-                name: _Import(each) if isinstance(each, ModuleType) else each
+                name: Travelling(each) if isinstance(each, ModuleType) else each
                 for name, each in state[group].items()
             }
         return state
@@ -163,11 +165,3 @@ class Ruleset(Generic[C]):
         )
         options = "".join(f", {name}={value!r}" for name, value in changed.items())
         return f"ruleset({self.name!r}{options})"
-
-
-@dataclass
-class _Import:
-    module: ModuleType
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return import_module, (self.module.__name__,)

@@ -168,6 +168,9 @@ class BoundRows(ByRow):
             parts.append(Part(rows, plan._replace(inputs=inputs, subject=str(self))))
         return parts
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BoundRows, (self._rule, self._args, self._keywords)
+
     def __str__(self) -> str:
         return f"{self._rule.name} on {self.rows:,} rows"
 

@@ -27,10 +27,9 @@ pub fn readable<'py>(array: &Bound<'py, PyUntypedArray>) -> PyResult<Bound<'py, 
         (b'u', 8) => "i8".into(),
         _ => format!("{}{size}", char::from(kind)),
     };
-    REQUIRE.import(array.py(), "numpy", "require")?.call1((array, name, "CA"))
+    REQUIRE.import(array.py(), "numpy", "require")?.call1((array, name, ["C", "A"]))
 }
 
-#[derive(FromPyObject)]
 pub enum Lent<'py> {
     I64(PyReadonlyArray1<'py, i64>),
     I32(PyReadonlyArray1<'py, i32>),
@@ -41,7 +40,21 @@ pub enum Lent<'py> {
     U32(PyReadonlyArray1<'py, u32>),
 }
 
-impl Lent<'_> {
+impl<'py> Lent<'py> {
+    /// An array from [`readable`]. Trying each type in turn would format an error for every miss.
+    pub fn new(array: &Bound<'py, PyAny>) -> PyResult<Self> {
+        let dtype = array.cast::<PyUntypedArray>()?.dtype();
+        Ok(match (dtype.kind(), dtype.itemsize()) {
+            (b'i', 1) => Self::I8(array.extract()?),
+            (b'u', 1) => Self::U8(array.extract()?),
+            (b'i', 2) => Self::I16(array.extract()?),
+            (b'u', 2) => Self::U16(array.extract()?),
+            (b'i', 4) => Self::I32(array.extract()?),
+            (b'u', 4) => Self::U32(array.extract()?),
+            _ => Self::I64(array.extract()?),
+        })
+    }
+
     pub fn column(&self) -> PyResult<Column<'_>> {
         Ok(match self {
             Self::I8(array) => Column::I8(array.as_slice()?),

@@ -49,7 +49,7 @@ impl Batch {
                 *input = arrays::readable(array)?;
                 request.columns.push(place);
                 let declared = program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0));
-                let lent: Lent = input.extract()?;
+                let lent = Lent::new(&input)?;
                 let column = lent.column()?;
                 program.py().detach(|| column.range()).unwrap_or(Range::only(declared))
             } else {
@@ -145,8 +145,11 @@ fn blocks(first: u64, count: Option<u64>) -> std::ops::Range<u64> {
 
 impl Batch {
     fn lend<T>(&self, py: Python, work: impl FnOnce(core::Batch) -> PyResult<T>) -> PyResult<T> {
-        let lent: Vec<Lent> =
-            self.columns.iter().map(|place| self.inputs[*place].extract(py)).collect::<PyResult<_>>()?;
+        let lent: Vec<Lent> = self
+            .columns
+            .iter()
+            .map(|place| Lent::new(self.inputs[*place].bind(py)))
+            .collect::<PyResult<_>>()?;
         let columns: Vec<Column> = lent.iter().map(Lent::column).collect::<PyResult<_>>()?;
         work(core::Batch::new(&self.plan, &columns, self.trials).or_raise()?)
     }
@@ -158,6 +161,8 @@ impl Batch {
         threads: Option<NonZero<usize>>,
         work: impl FnOnce(core::Batch, Run) -> rollwright_core::Result<T> + Send,
     ) -> PyResult<T> {
+        // rust-numpy loads its API on first use, and panics if a Ctrl-C is waiting by then.
+        numpy::dtype::<i64>(py);
         self.lend(py, |batch| {
             interruptible(py, |interrupted| work(batch, Run { seed, threads, interrupted }))
         })
