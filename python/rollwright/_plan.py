@@ -55,6 +55,10 @@ class Plan(NamedTuple):
     def title(self) -> str:
         return str(self.subject)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The subject may hold lambdas, so only its title travels."""
+        return Plan, tuple(self._replace(subject=self.title))
+
 
 class Rollable(ABC):
     """A bound action or scenario: anything but notation that the verbs take."""

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from rollwright._errors import UnknownNameError
 from rollwright._names import match_name
+from rollwright._plan import Plan
 
 Result = TypeVar("Result")
 
@@ -15,13 +16,17 @@ Result = TypeVar("Result")
 class ByOutput(Mapping[str, Result]):
     """Iterates over the outputs that the rule returns and those named in `outputs=`."""
 
-    __slots__ = ("_declared", "_known", "_results", "seed", "title", "trials")
+    __slots__ = ("_declared", "_known", "_plan", "_results", "seed", "trials")
 
     def __init__(
-        self, results: dict[str, Result], known: Iterable[str], title: str, trials: int, seed: int
+        self, results: dict[str, Result], known: Iterable[str], plan: Plan, trials: int, seed: int
     ) -> None:
         self._results, self._declared, self._known = results, tuple(results), tuple(known)
-        self.title, self.trials, self.seed = title, trials, seed
+        self._plan, self.trials, self.seed = plan, trials, seed
+
+    @property
+    def title(self) -> str:
+        return self._plan.title
 
     @abstractmethod
     def _fetched(self, name: str) -> Result:

@@ -39,7 +39,7 @@ class Samples(ByOutput[Any]):
             declared = tuple(name for name in declared if name in other.plan.outputs)
             known = tuple(name for name in known if name in other.plan.outputs)
         found = dict(zip(declared, self._drawn(declared), strict=True))
-        super().__init__(found, known, plan.title, math.prod(shape), seed)
+        super().__init__(found, known, plan, math.prod(shape), seed)
 
     def _drawn(self, names: Sequence[str]) -> list[Any]:
         return drawn_by_row(self._parts, self._shape, names, self.seed, self._threads)

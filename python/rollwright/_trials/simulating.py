@@ -40,17 +40,17 @@ _MOST_GROWTH = 8
 class Summaries(ShowsOutputs, ByOutput[Summary]):
     """A `Summary` of each output."""
 
-    __slots__ = ("_batch", "_blocks", "_outputs", "_threads")
+    __slots__ = ("_batch", "_blocks", "_threads")
 
     def __init__(self, plan: Plan, run: Tallier, threads: int | None) -> None:
-        self._batch, self._blocks, self._outputs, self._threads = run.batch, run.blocks, plan.outputs, threads
+        self._batch, self._blocks, self._threads = run.batch, run.blocks, threads
         found = _summaries(run, plan.declared, plan.outputs)
-        super().__init__(found, plan.outputs, plan.title, run.trials, run.seed)
+        super().__init__(found, plan.outputs, plan, run.trials, run.seed)
 
     def _fetched(self, name: str) -> Summary:
-        run = Tallier(self._batch, self.seed, [self._outputs[name].slots], self._threads)
+        run = Tallier(self._batch, self.seed, [self._plan.outputs[name].slots], self._threads)
         run.run_to(self._blocks)
-        return _summaries(run, [name], self._outputs)[name]
+        return _summaries(run, [name], self._plan.outputs)[name]
 
     def to_dict(self) -> dict[str, dict[str, Any]]:
         """Ready for JSON: each summary's own `to_dict()`, by output name."""

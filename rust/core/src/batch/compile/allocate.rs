@@ -29,7 +29,10 @@ fn is_needed(step: &Step, needed: &[bool]) -> bool {
     let any = |registers: &[Register]| registers.iter().any(|register| needed[register.index]);
     any(&step.targets)
         || match &step.action {
-            Action::Fail(reason) if let Reason::TooManyDice(results) = &**reason => any(results),
+            Action::Fail(reason) => match &**reason {
+                Reason::TooManyDice(results) => any(results),
+                _ => step.can_fail(),
+            },
             Action::Loop(looped) => looped.body.iter().any(|step| is_needed(step, needed)),
             _ => step.can_fail(),
         }
