@@ -73,8 +73,7 @@ class Search:
         with trace.running():
             with trace.collecting() as problems:
                 for check in state.book.checks.values():
-                    with trace.working_out(f"the check {check.name}"):
-                        check.function(state.draft)
+                    state.run_check(check)
             with trace.working_out("`where`"):
                 legal = operand(trace, truth(where(state.draft)) if where else True)
             stored = [stored_at(blank, path)[0] for path in axes]
