@@ -24,7 +24,7 @@ class Hero(Survivor):
         features: int | Sequence[str] = 0,
         bonus_dice: int = 0,
     ) -> rw.Outputs:
-        """A pool of a stat, a die for each relevant feature (a count, or their names), and bonus dice."""
+        """Rolls the stat's dice, one more for each relevant feature (a count, or names), and bonus dice."""
         stat = self.name_among(stat, STATS)
         if isinstance(features, Sequence):
             names = [features] if isinstance(features, str) else features

@@ -29,7 +29,9 @@ RULINGS = [
         rw.Ruling(f"Formula for {name}", formula, house_rule=True, setting="formulas")
         for name, formula in HOUSE_FORMULAS.items()
     ),
-    rw.Ruling("Pools", "A pool is d6s, summed, and meets a difficulty on a tie.", True, setting="feat_die"),
+    rw.Ruling(
+        "Pools", "A pool's d6s are added up. Equalling the difficulty succeeds.", True, setting="feat_die"
+    ),
     *(rw.Ruling(topic, decision, house_rule=True) for topic, decision in HOUSE_RULES.items()),
 ]
 

@@ -1,4 +1,4 @@
-"""Echelon: stats that are dice, two health pools, and relationships that build over time."""
+"""Echelon: a die for each tier of a stat, hit points and stress, and friendships won over a campaign."""
 
 import rollwright as rw
 from rollwright_echelon.actions import Hero

@@ -38,14 +38,12 @@ RULINGS = (
     ),
     rw.Ruling(
         "Attacking",
-        "The strength die and weapon rating are set against the agility die and armour rating. A positive "
-        "margin is the damage.",
+        "The strength die and weapon rating are set against the agility die and armour rating. The attack "
+        "deals as much as it wins by.",
         house_rule=True,
     ),
     rw.Ruling("Competence", "Equipment too heavy for its user has a rating of 0.", house_rule=True),
-    rw.Ruling(
-        "Crafting", "A Craft challenge, which needs dexterity at least the tool set's tier.", house_rule=True
-    ),
+    rw.Ruling("Crafting", "A Craft challenge. Dexterity must reach the tier of the tools.", house_rule=True),
     rw.Ruling(
         "Turn order", "The higher agility acts first, and then whoever is listed first.", house_rule=True
     ),

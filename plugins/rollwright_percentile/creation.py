@@ -47,14 +47,14 @@ class Recruit(Sheet):
 
     @rw.creation_rule
     def point_budget(self) -> None:
-        """At most 95 points in stats, and 300 in stats and skills."""
+        """Stats and skills share 300 points, of which stats may take 95."""
         stats, total = self.stat_points, self.stat_points + self.skill_points
         rw.require(stats <= MOST_IN_STATS, f"stats cost {stats} points, and at most {MOST_IN_STATS} may")
         rw.require(total <= TOTAL_POINTS, f"stats and skills cost {total} of the {TOTAL_POINTS} points")
 
     @rw.creation_rule
     def stat_range(self) -> None:
-        """No stat above 17; size and intelligence at least 8."""
+        """Stats stop at 17. Size and intelligence need 8 or more."""
         for stat in STATS:
             score = self.base(stat)
             rw.require(score <= HIGHEST_STAT, f"{stat} is {score}, above the limit of {HIGHEST_STAT}")

@@ -28,7 +28,7 @@ READINGS = {
 }
 HOUSE_RULES = {
     "Damage modifier past 56": "Another d6 for each 16 points, or part of 16.",
-    "Attack": "Check the weapon's skill; on a hit the target checks its parry; if that fails, roll the "
+    "Attack": "The attacker must pass its weapon's skill, and the target fail its parry. Damage is the  "
     "weapon's dice and the damage modifier (not for archery or crossbow), less armor.",
     "Fists": "An unarmed character brawls for 1d3 at strike rank 3, and dodges.",
     "Contest of power": "d100 at or under 50, plus 5 for each point of difference, held between 5 and 95.",
@@ -36,7 +36,7 @@ HOUSE_RULES = {
     "Length of a round": "12 seconds, so 15 minutes is 75 rounds.",
     "Multiplying a skill": "Multiply first and round down; then add flat bonuses.",
     "The same spell twice": "It does not stack. The casting with more points stays, or on a tie the later.",
-    "Ward": "It stops a harmful spell of no more points than its own: Demoralize, Dullard, Hinder, Rend "
+    "Ward": "It blocks these, unless they have more points than it: Demoralize, Dullard, Hinder, Rend "
     "or Hinder Spirit.",
     "Hinder Spirit": "It takes 1 power for each point, to no less than 1.",
     "Sample weapons": "The weapons of generated characters are ours, since the rulebook lists none.",

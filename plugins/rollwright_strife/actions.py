@@ -49,7 +49,7 @@ class Adventurer(Sheet):
 
     @rw.action
     def stat_series(self, roll: rw.Roller, stats: Sequence[str], advantage: int | str = 0) -> rw.Outputs:
-        """Take one test after another, stopping at the first failure."""
+        """Test these stats in order, until one fails."""
         rw.require(len(stats) > 0, "name at least one stat")
         success = rw.Variable(True)
         for stat in stats:
@@ -81,7 +81,7 @@ class Adventurer(Sheet):
 
     @rw.action
     def sneak(self, roll: rw.Roller, target: "Adventurer") -> rw.Outputs:
-        """A roll-off of avoidance against perception, which each noisy piece of armour helps."""
+        """Avoidance against the target's perception, in a roll-off. Noisy armour helps the target."""
         return roll(self.roll_off("avoidance", target, "perception", target_advantage=self.noisy))
 
     @rw.action

@@ -16,7 +16,7 @@ RULINGS = (
         "It lowers agility in tests, roll-offs and melee. Avoidance is tested in full, and dodge is "
         "avoidance with the penalty.",
     ),
-    rw.Ruling("Lower bounds", "Crit ratings and movement never go below 0. Movement keeps its half inch."),
+    rw.Ruling("Lower bounds", "A crit rating or movement is at least 0. Movement keeps its half inch."),
     rw.Ruling("Races", "A race given only by name changes nothing, except that a dwarf is implacable."),
     rw.Ruling("Class pools", "Their maxima are given on the sheet. Noisy armour lowers that of Stealth."),
     rw.Ruling("Creation", "Each stat is rolled on 3d6, as the publisher does."),
@@ -26,7 +26,7 @@ RULINGS = (
     ),
     rw.Ruling(
         "Resisting",
-        "A d100 at or under the resistance, plus dodge against a projectile.",
+        "The resistance is a percent chance. A projectile adds dodge to it.",
         house_rule=True,
     ),
     rw.Ruling(

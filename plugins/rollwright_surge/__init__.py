@@ -1,4 +1,4 @@
-"""SURGE!: exploding dice, hit points rolled once and then earned, and dying in stages."""
+"""SURGE!: dice that explode, hit points that grow with each encounter, and a ladder of death saves."""
 
 import rollwright as rw
 from rollwright_surge.actions import Wanderer

@@ -136,7 +136,7 @@ class Wanderer(Sheet):
 
     @rw.action
     def attack(self, roll: rw.Roller, target: "Wanderer") -> rw.Outputs:
-        """A strength contest. A positive margin is the damage."""
+        """A strength contest, which deals as much damage as the attacker wins by."""
         damage = rw.max(roll(self.contest("strength", target))["margin"], 0)
         roll(target.take_damage(damage))
         return {"hit": damage > 0, "damage": damage}
