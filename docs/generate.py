@@ -49,7 +49,19 @@ VALUES = {
 }
 
 
+# The host's packages call these across modules, so they have no underscore. They are no part of the API.
+INTERNAL = {
+    "Action": "bind compiled run",
+    "Scenario": "bind compiled run",
+    "Bound": "args compiled inputs keywords plan rule run_in",
+    "Population": "bind_rows",
+    "Ruleset": "provided_by",
+}
+
+
 def summary(thing):
+    if inspect.isclass(thing) and (thing.__doc__ or "").startswith(f"{thing.__name__}("):
+        return ""  # Python's stand-in for a missing docstring.
     return " ".join(inspect.cleandoc(thing.__doc__ or "").partition("\n\n")[0].split()).replace("|", r"\|")
 
 
@@ -58,6 +70,8 @@ def call(name, function):
     parameters = [
         each for each in inspect.signature(function).parameters.values() if each.name not in ("self", "cls")
     ]
+    if isinstance(function, rw.Scenario):
+        del parameters[0]  # Callers do not pass `roll`.
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
     return name + re.sub(r"=<[^>]*>|=Ellipsis", "=...", str(bare))
 
@@ -65,8 +79,9 @@ def call(name, function):
 def members_of(kind):
     own = [ancestor for ancestor in reversed(kind.__mro__) if ancestor.__module__.startswith("rollwright")]
     found = {name: member for ancestor in own for name, member in vars(ancestor).items()}
+    left_out = [*INTERNAL.get(kind.__name__, "").split(), *getattr(kind, "_fields", ())]
     for name, member in sorted(found.items()):
-        if name.startswith(("_", "model_")):
+        if name.startswith(("_", "model_")) or name in left_out:
             continue
         if isinstance(member, rw.Action):
             yield f".{name}({', '.join(member.signature.parameters)})", summary(member)
@@ -82,8 +97,10 @@ def rows_for(name, thing):
     elif not inspect.isclass(thing):
         yield f"**`{call(name, thing)}`**", summary(thing)
     else:
-        fields = [*getattr(thing, "model_fields", ()), *getattr(thing, "__dataclass_fields__", ())]
-        yield f"**`{name}`**", summary(thing) + (f" Fields: `{'`, `'.join(fields)}`." if fields else "")
+        listings = ("model_fields", "__dataclass_fields__", "_fields")
+        fields = [field for listing in listings for field in getattr(thing, listing, ()) if field[0] != "_"]
+        listed = f"Fields: `{'`, `'.join(fields)}`." if fields else ""
+        yield f"**`{name}`**", f"{summary(thing)} {listed}".strip()
         if not issubclass(thing, Exception):
             inherited = (
                 dict(members_of(rw.Record)) if issubclass(thing, rw.Record) and thing is not rw.Record else {}

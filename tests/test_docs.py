@@ -42,10 +42,10 @@ def test_the_examples_on_a_page_run(page, scratch):
             )
             exec(compile(text, block, "exec"), names)
         elif kind == "pycon":
-            session = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
+            transcript = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
             runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-            assert runner.run(session, clear_globs=False).failed == 0
-            names = session.globs
+            assert runner.run(transcript, clear_globs=False).failed == 0
+            names = transcript.globs
         elif kind == "console":
             for command in re.findall(r"^\$ (rollwright .*)", text.replace("\\\n", ""), re.MULTILINE):
                 ran = subprocess.run(command, shell=True, capture_output=True, text=True)

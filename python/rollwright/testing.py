@@ -1,4 +1,4 @@
-"""Helpers for a plugin's own tests."""
+"""The plugin check, for a plugin's own tests."""
 
 from rollwright._authoring import Report, check_plugin
 

@@ -220,7 +220,7 @@ def test_a_write_keeps_a_stat_in_range():
         rw.roll(call(rule, Subject()))
 
 
-def test_tactics_can_ask_whether_an_action_is_allowed():
+def test_allowed_foresees_a_refusal():
     def rule(roll, who, amount):
         with rw.when(affordable := rw.allowed(who.spend(amount))):
             roll(who.spend(amount))

@@ -32,6 +32,8 @@ _TRIALS = 2_000
 
 @dataclass
 class Report:
+    """What `check_plugin` found, and how many characters, calls and examples it tried."""
+
     name: str
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

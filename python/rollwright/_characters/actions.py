@@ -43,6 +43,7 @@ class Rule:
         self._shapes: _core.Shapes[Compiled] = _core.Shapes()
 
     def bind(self, /, *args: Any, **keywords: Any) -> Any:
+        """A `Bound`; or, inside another rule or on a population, what stands for one there."""
         if trace := running_trace():
             return _Pending(trace, self, args, keywords)
         call = args, keywords, ""
@@ -62,6 +63,7 @@ class Rule:
         return twin
 
     def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
+        """The program for this call's shape, traced if the shape is new, and the call's inputs."""
         return self._shapes.find(call) or compile_call(
             self._shapes, self.signature, self.run, call, borrows=self._borrows
         )
@@ -100,7 +102,7 @@ class Rule:
 
 
 class Bound(Rollable, Deed[R]):
-    """An action or scenario with its arguments, and nothing rolled yet. Any of the four verbs takes it."""
+    """An action or scenario with its arguments, ready for `roll`, `odds`, `sample` or `simulate`."""
 
     __slots__ = ("args", "compiled", "inputs", "keywords", "rule")
 
@@ -126,6 +128,7 @@ class Bound(Rollable, Deed[R]):
         return roles_in(self.rule.signature, self.args, self.keywords)
 
     def plan(self, including: Iterable[str] = ()) -> Plan:
+        """What an engine runs. `including` names more outputs, which may need another program."""
         compiled, inputs = self.compiled, self.inputs
         asked = (
             list(including)
@@ -170,6 +173,7 @@ class Bound(Rollable, Deed[R]):
 def adjusted(
     program: _core.Program, *, explode_depth: int | None, limits: _core.Limits | None
 ) -> _core.Program:
+    """The program under a caller's `explode_depth=` and `limits=`."""
     program = program if explode_depth is None else program.with_explode_depth(explode_depth)
     return program if limits is None else program.with_limits(limits)
 
@@ -210,6 +214,8 @@ class _Pending(Deed[Any]):
 
 
 class Action(Rule, Member, Generic[P, R]):
+    """What `@action` makes of a method. Calling it on a character gives a `Bound`."""
+
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
         self.signature.scope.setdefault(owner.__name__, owner)
@@ -227,6 +233,8 @@ class Action(Rule, Member, Generic[P, R]):
 
 
 class Scenario(Rule, Generic[P, R]):
+    """What `@scenario` makes of a function. Calling it gives a `Bound`."""
+
     def __call__(self, /, *args: P.args, **keywords: P.kwargs) -> Bound[R]:
         return cast(Bound[R], self.bind(*args, **keywords))
 

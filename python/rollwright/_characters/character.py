@@ -269,6 +269,7 @@ class Character(Record):
         return self.replace(effects={**self.effects, name: effect})
 
     def without_effect(self, name: str) -> Self:
+        """A copy in which this running effect has ended."""
         ended = match_name(name, self.effects, "running effect")
         return self.replace(effects={each: effect for each, effect in self.effects.items() if each != ended})
 

@@ -25,6 +25,8 @@ SIGNS = {"set": "set to ", "add": "+", "multiply": "×", "cap": "at most ", "flo
 
 @dataclass(frozen=True)
 class AppliedModifier:
+    """One modifier in an `Explanation`, whether it applied or was suppressed."""
+
     source: str
     operation: Operation
     amount: Outcome
@@ -41,7 +43,7 @@ class AppliedModifier:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`str()` gives it as text, and `to_dict()` as JSON-ready data."""
+    """The working behind one value. `str()` gives it as text, and `to_dict()` as JSON-ready data."""
 
     name: str
     value: object

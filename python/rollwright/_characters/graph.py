@@ -88,6 +88,7 @@ class ValueGraph(ModelHolder, ABC):
         return self.entry(name).get()
 
     def without_effects(self, name: str) -> Any:
+        """A value as it would be if no effect were running."""
         sources, origins = self._modifiers(), self._origins
         self._sources = {
             name: [each for each in sources[name] if each.field != "effects"] for name in sources
@@ -103,12 +104,14 @@ class ValueGraph(ModelHolder, ABC):
             self._under_way[-1].fields.update(fields)
 
     def origin(self, name: str) -> Origin:
+        """What a value rests on, and whether an action may borrow it from the sheet."""
         working = self.working(name)
         computed = name in self.book.derived or bool(working.modifiers)
         borrowable = computed and bool(working.fields) and is_whole(working.value)
         return Origin(frozenset(working.fields), bool(working.modifiers), borrowable)
 
     def run_check(self, check: Check) -> Origin:
+        """Adds a limit or creation rule to the trace, and gives the fields that it read."""
         self._under_way.append(working := Working(check.name))
         try:
             with self.trace.working_out(f"the check {check.name}"):

@@ -18,6 +18,8 @@ C = TypeVar("C")
 
 
 class Derived(Member, Generic[T]):
+    """What `@derived` makes of a method."""
+
     def __init__(self, function: Callable[[Any], T]) -> None:
         self.function, self.name, self.__doc__ = function, function.__name__, function.__doc__
 
@@ -40,6 +42,8 @@ def derived(function: Callable[[C], V]) -> Derived[V]:
 
 
 class Check(Member):
+    """A limit if `in_play`, and otherwise a creation rule."""
+
     def __init__(self, function: Callable[[Any], object], *, in_play: bool) -> None:
         self.function, self.name, self.__doc__ = function, function.__name__, function.__doc__
         self.in_play = in_play
@@ -108,6 +112,8 @@ class EffectSlot(NotAValue):
 
 @dataclass(eq=False)
 class DeclaredEffect(Member):
+    """What `effect(...)` declares. Read from a character, it is that character's `EffectSlot`."""
+
     modifiers: tuple[Modifier, ...] = ()
     rounds: int | None = None
     seconds: int | None = None

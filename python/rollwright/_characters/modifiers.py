@@ -50,14 +50,17 @@ def _modifier(target: str, operation: Operation, amount: GivenAmount, kind: str 
 
 
 def add(target: str, amount: GivenAmount, *, kind: str | None = None) -> Modifier:
+    """Plus `amount`, which may be negative."""
     return _modifier(target, "add", amount, kind)
 
 
 def multiply(target: str, amount: GivenAmount, *, kind: str | None = None) -> Modifier:
+    """Times `amount`."""
     return _modifier(target, "multiply", amount, kind)
 
 
 def set_to(target: str, amount: GivenAmount, *, kind: str | None = None) -> Modifier:
+    """Replaces the value with `amount`."""
     return _modifier(target, "set", amount, kind)
 
 

@@ -62,6 +62,7 @@ class ActionRoll(Mapping[str, Any]):
 
     @property
     def title(self) -> str:
+        """The action and its arguments, as the narration heads it."""
         return str(self._bound)
 
     @property
@@ -131,6 +132,7 @@ class ActionRoll(Mapping[str, Any]):
         return "\n".join(self._lines(str, markdown=False))
 
     def markdown(self) -> str:
+        """The narration for a chat message, with names and notes escaped."""
         return "  \n".join(self._lines(_escape_markdown, markdown=True))
 
     def _repr_html_(self) -> str:
@@ -164,6 +166,7 @@ class ActionRoll(Mapping[str, Any]):
 
 
 def _escape_markdown(text: str) -> str:
+    """Unlike a table's cell, a player's text may start a line, and its backticks are not code."""
     return re.sub(r"[\\`*_~|<>\[\]#&]", r"\\\g<0>", text)
 
 

@@ -61,6 +61,7 @@ def work_out_sheet(character: Any) -> tuple[dict[str, object], list[str]]:
 
 
 def creation_program(character: Any) -> tuple[SheetProgram, list[int]]:
+    """Checks the creation rules, and works out no values of its own."""
     shapes: _core.Shapes[SheetProgram] = character.__rulebook__.creation_checks
     return shapes.find((character,)) or _trace(shapes, character, lambda _: {}, in_play=False)
 

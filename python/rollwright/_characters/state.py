@@ -16,11 +16,14 @@ from rollwright._rules.values import Adjusted, Number, operand
 
 
 def open_model(arguments: Arguments, read: Read) -> Holder:
+    """The holder behind a draft: a character's whole state, or a plain record's fields."""
     is_character = hasattr(type(read.content), "__rulebook__")
     return CharacterState(arguments, read) if is_character else ModelHolder(arguments, read)
 
 
 class CharacterState(ValueGraph):
+    """One character inside a trace."""
+
     def __init__(self, arguments: Arguments, read: Read) -> None:
         super().__init__(arguments, read)
         self._is_changing = False

@@ -56,6 +56,7 @@ class Cast:
         return character
 
     def variables(self, word: str, given: Mapping[str, Any]) -> Any:
+        """What `@name` reads: the character in this file, under any values that are `given`."""
         character = self.character(word)
         if not given:
             return character

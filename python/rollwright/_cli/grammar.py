@@ -88,7 +88,7 @@ def _usage(argument: dict[str, Any]) -> str:
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
-    # Building every command's parser would add a fifth to the time of a roll.
+    # Building every command's parser would slow a roll.
     parser = build_parser([word for word in arguments[:1] if word in COMMANDS] or COMMANDS)
     # To argparse, a word that begins with a space is never an option.
     options, rest = parser.parse_known_args(

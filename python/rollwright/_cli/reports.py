@@ -21,6 +21,7 @@ def report(
     records: Callable[[], Iterable[Mapping[str, object]]],
     seed: int | None = None,
 ) -> None:
+    """Prints the one form that the options ask for. The others are never worked out."""
     if options.json:
         say_json(data())
     elif options.csv:

@@ -9,6 +9,7 @@ from rollwright._errors import UsageError
 
 
 def names_a_file(word: str) -> bool:
+    """Whether it is a character's file, and not notation whose comment happens to end like one."""
     return word.lower().endswith((".toml", ".json")) and "#" not in word.partition(" ")[2]
 
 

@@ -26,6 +26,7 @@ def as_path(path: PathLike) -> Path:
 
 @contextmanager
 def failures_of(path: Path, verb: str) -> Iterator[None]:
+    """Turns an `OSError` into a `FileError` that says what could not be done to which file."""
     try:
         yield
     except OSError as error:

@@ -65,6 +65,7 @@ def blaming(path: Path) -> Iterator[None]:
 def character_from(
     data: Mapping[str, Any], given: Ruleset[Any] | None, adjust: Adjustment | None = None
 ) -> Any:
+    """Finds the ruleset that the header names, configures it, and migrates the fields to its version."""
     header, fields = split(data)
     ruleset = _named_ruleset(header, given, is_empty=not data)
     header.check_ruleset_version(ruleset)

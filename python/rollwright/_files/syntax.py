@@ -20,6 +20,7 @@ _CURLY_QUOTES = re.compile("[“”‘’]")
 
 
 def is_toml(path: Path) -> bool:
+    """True for TOML and False for JSON. Any other suffix is an error."""
     if path.suffix.lower() not in SUFFIXES:
         hint = "; a CSV file is a roster, read by load_roster" if path.suffix.lower() == ".csv" else ""
         raise FileError(f"{path}: the name of a character file ends in .toml or .json{hint}")

@@ -18,6 +18,8 @@ from rollwright._rules.trace import described
 
 
 class InstalledPlugin(NamedTuple):
+    """A plugin that has an entry point, with its problem if it is broken."""
+
     name: str
     ruleset: Ruleset[Any] | None
     """None for a house-rule plugin, or a broken one."""

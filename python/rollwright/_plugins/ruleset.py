@@ -56,6 +56,8 @@ Migration: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Ruleset(Generic[C]):
+    """A game: its character class, settings, rulings and worked examples."""
+
     def __init__(
         self,
         name: str,

@@ -16,6 +16,7 @@ PLACEHOLDER = re.compile("\ue000([0-9]+)\ue001")
 
 
 def quoted(trace: Trace, index: str) -> Operand:
+    """The rule value that an f-string's placeholder stands for."""
     if int(index) >= len(trace.quoted):
         raise rule_error("this text holds a value from another run of a rule")
     return usable(trace, *trace.quoted[int(index)])

@@ -23,6 +23,7 @@ _PLAIN = (int, float, Fraction, str)
 
 @contextmanager
 def watching_block(trace: Trace, frame: FrameType, *, loop: bool) -> Iterator[None]:
+    """Refuses a block in `frame` that jumps out, or that changes a local as if it ran conditionally."""
     if not is_authors(frame):
         yield
         return

@@ -76,11 +76,12 @@ class Trace:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Makes this the current trace. On leaving, an action that was never rolled is an error."""
         token, was_tracing = _current.set(self), _core.set_tracing(True)
         try:
             yield
         except RecursionError:
-            raise LimitError("this rule's helpers or derived values go deeper than Python allows") from None
+            raise LimitError("this rule's calls or derived values go deeper than Python allows") from None
         finally:
             _current.reset(token)
             _core.set_tracing(was_tracing)
@@ -114,6 +115,7 @@ class Trace:
 
     @contextmanager
     def collecting(self) -> Iterator[list[Problem]]:
+        """Refusals inside are listed instead of built into the program."""
         outer = self.problems
         problems: list[Problem] = []
         self.problems = problems
@@ -127,6 +129,7 @@ class Trace:
             raise rule_error(f"{self.read_only} cannot {doing}; only actions and scenarios can")
 
     def code(self, name: str) -> int:
+        """The number that stands for a text in the program."""
         return self.codes.setdefault(name, len(self.codes))
 
 
@@ -147,6 +150,7 @@ def rule_error(message: str) -> RuleError:
 
 
 def located(message: str) -> str:
+    """The message, after the file and line of the author's code that is now running."""
     return _first_authors_line(traceback.walk_stack(sys._getframe())) + message
 
 
@@ -162,6 +166,7 @@ def described(error: BaseException, source: Callable[..., object] | None = None)
 
 
 def is_authors(frame: FrameType) -> bool:
+    """Whether the frame runs a rule's own code, and not ours or a library's that calls it."""
     return frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_AUTHORS
 
 

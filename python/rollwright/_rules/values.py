@@ -85,6 +85,8 @@ def _unary(name: str) -> Callable[[Number], Any]:
 
 
 class Number(Value):
+    """A whole number or an exact fraction."""
+
     __slots__ = ()
 
     __add__, __radd__ = _forward("add"), _reflected("add")
@@ -157,6 +159,8 @@ class Adjusted(Number):
 
 
 class Flag(Number):
+    """A condition, which counts as 0 or 1 in arithmetic."""
+
     __slots__ = ("implies",)
 
     def __init__(
@@ -206,10 +210,12 @@ class Name(Value):
 
 
 def number(trace: Trace, term: Operand) -> Any:
+    """A stand-in for the term, or the plain number if the builder folded it to one."""
     return Number(trace, term, trace.conditions) if isinstance(term, _core.Term) else term
 
 
 def flag(trace: Trace, term: Operand, implies: Conditions | None = None) -> Any:
+    """A stand-in for the term, or a plain bool if the builder folded it to one."""
     return Flag(trace, term, trace.conditions, implies) if isinstance(term, _core.Term) else bool(term)
 
 
@@ -221,6 +227,7 @@ def exact(value: float) -> Fraction:
 
 
 def usable(trace: Trace, term: Operand, needs: Conditions, given: Conditions = frozenset()) -> Operand:
+    """The term, if the conditions that it `needs` hold here or are `given`."""
     if needs and not needs - given <= trace.conditions:
         raise rule_error(
             "this value was made inside `rw.when(condition)` and has no meaning outside it. "
@@ -279,12 +286,14 @@ def negated(value: object) -> Any:
 
 
 def implied(value: object) -> Conditions:
+    """The conditions that hold wherever this one does."""
     if isinstance(value, Flag):
         return value.implies
     return frozenset() if value else frozenset([0])
 
 
 def implied_by_not(value: Flag) -> Conditions:
+    """The conditions that hold wherever this one fails."""
     return frozenset([value.trace.builder.binary("eq", value.term, 0)])
 
 
