@@ -1,4 +1,4 @@
-"""A plugin's rule at every size, binding included: known or newly traced, with stats by row, and in a duel."""
+"""A plugin's rule at every size, binding included: known or new, with stats by row, and in a duel."""
 
 import numpy as np
 import pytest

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import rollwright as rw
 from rollwright_percentile.creation import Recruit
-from rollwright_percentile.spells import COMBAT_ENDS
+from rollwright_percentile.spells import COMBAT_ENDS, HOUR
 
 NO_DAMAGE_MODIFIER = {"archery", "crossbow"}
 
@@ -43,7 +43,8 @@ class Fighter(Recruit):
 
     @rw.action
     def rest(self, roll: rw.Roller) -> None:
-        """A night's sleep, which refills magic points."""
+        """A night's sleep, which refills magic points. It takes eight hours."""
+        roll(self.elapse(seconds=8 * HOUR))
         roll(self.trigger("rest"))
 
     @rw.action

@@ -65,6 +65,9 @@ class Fields(rw.Character):
     mask_flatters: bool = Field(default=False, description="Whether the latest Mask raises charisma.")
     summoned_power: rw.Amount = Field(default=0, description="The power of the latest spirit to be summoned.")
     vision_feet: rw.Amount = Field(default=0, description="How far off the latest Vision is looking from.")
+    spell_places: dict[str, rw.Amount] = Field(
+        default_factory=dict, description="Which possession, counted from 1, each spell on an object is on."
+    )
 
     @field_validator("added_skills")
     @classmethod

@@ -100,7 +100,9 @@ FAMILIES = {
     "speak": "speak_another_specific_language",
 }
 # The lookahead keeps a misspelling of a listed skill from passing as a new language.
-FAMILY_MEMBER = re.compile(rf"({'|'.join(FAMILIES)})_(?!native|another|a_specific).+")
+FAMILY_MEMBER = re.compile(
+    rf"({'|'.join(FAMILIES)})_(?!native|another|a_specific).+(?<!_language)(?<!_instrument)"
+)
 
 
 class Skill(rw.Record):

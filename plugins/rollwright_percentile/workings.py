@@ -50,17 +50,31 @@ class Casting:
         }
         return things[rw.match_name(self.on or "weapon", things, "possession")]
 
-    def magic_present(self) -> list[rw.EffectSlot]:
-        """Every spell that could be on the subject or, given `on`, on that possession."""
-        names = list(EFFECTS)
-        if self.on is not None:
-            is_weapon = self.thing_of(self.subject) is self.subject.weapon
-            places = ("object", "weapon") if is_weapon else ("object",)
-            names = [name for name in names if SPELLS[name].on in places]
-        return [self.subject.effect(name) for name in names]
+    def place(self) -> int:
+        """Which of the subject's things `on` names: 0 for the weapon, or a possession counted from 1."""
+        things, named = (self.subject.weapon, *self.subject.possessions), self.thing_of(self.subject)
+        return next(place for place, thing in enumerate(things) if thing is named)
+
+    def magic_present(self) -> list[tuple[rw.EffectSlot, bool]]:
+        """Each spell, and whether it is running on the subject or, given `on`, on that possession."""
+        effects = [self.subject.effect(name) for name in EFFECTS]
+        return [(effect, effect.active & self._reaches(effect.name)) for effect in effects]
+
+    def _reaches(self, name: str) -> bool:
+        if self.on is None:
+            return True
+        if SPELLS[name].on == "object":
+            return self.subject.spell_places.get(name, 0) == self.place()
+        return SPELLS[name].on == "weapon" and self.place() == 0
 
 
 def start_effect(spell: Casting) -> rw.Outputs:
+    goes_on, places = SPELLS[spell.name].on, spell.subject.spell_places
+    if goes_on == "object" and (spell.place() or spell.name in places):
+        places[spell.name] = spell.place()
+    elif goes_on != "object" and spell.on is not None:
+        wielded = goes_on == "weapon" and spell.place() == 0
+        rw.require(wielded, f"{spell.name} cannot be cast on {spell.on}")
     spell.start_on(spell.subject)
     return {}
 
@@ -76,7 +90,7 @@ def blaze(spell: Casting) -> rw.Outputs:
 def detect(spell: Casting) -> rw.Outputs:
     subject = spell.subject
     things = [subject.weapon, *subject.possessions] if spell.on is None else [spell.thing_of(subject)]
-    spells = [effect.active for effect in spell.magic_present() if effect.name != "detect"]
+    spells = [here for effect, here in spell.magic_present() if effect.name != "detect"]
     spell.start_on(spell.caster)
     return {"detected": rw.any_of([*spells, *(thing.magical for thing in things)])}
 
@@ -178,7 +192,7 @@ def vision(spell: Casting) -> rw.Outputs:
 
 
 def end_spells(spell: Casting, yields: Callable[[rw.EffectSlot], bool]) -> rw.Outputs:
-    ending = [(effect, effect.active & yields(effect)) for effect in spell.magic_present()]
+    ending = [(effect, here & yields(effect)) for effect, here in spell.magic_present()]
     for effect, ends in ending:
         with rw.when(ends):
             effect.end()

@@ -40,11 +40,13 @@ class Adventurer(Sheet):
         stat: str | Sequence[str],
         advantage: int | str = 0,
         helpers: Sequence["Adventurer"] = (),
-        dc: int = 10,
+        dc: int | None = None,
     ) -> StatTest:
         """Roll a d20 at or under a stat, or the average of several. A 20 always fails."""
         assistance = sum(helper.tested_value(stat) // 2 for helper in helpers)
-        target_number = self.tested_value(stat) + as_number(advantage) + assistance + (10 - dc)
+        target_number = (
+            self.tested_value(stat) + as_number(advantage) + assistance + (0 if dc is None else 10 - dc)
+        )
         return {"success": roll("1d20") <= rw.min(target_number, 19), "target_number": target_number}
 
     @rw.action

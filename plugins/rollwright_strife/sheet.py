@@ -19,6 +19,10 @@ class StrifeSettings(rw.Settings):
 
 class Sheet(rw.Character):
     settings: ClassVar[StrifeSettings] = StrifeSettings()
+    floors: ClassVar[Mapping[str, int]] = {
+        **dict.fromkeys(["melee_crit", "ranged_crit", "spirit_crit", "faith_crit", "movement"], 0),
+        "max_hp": 1,
+    }
 
     strength: int = rw.stat(0, 20, default=10, abbreviation="STR")
     agility: int = rw.stat(0, 20, default=10, abbreviation="AGIL")

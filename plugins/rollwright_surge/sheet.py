@@ -59,7 +59,7 @@ class Sheet(rw.Character):
         """Until starting hp is rolled, it follows a change of species."""
         changed = super().replace(**changes)
         unrolled = self.base("starting_max_hp") == changed.base("starting_max_hp") == self.species.base_hp
-        if unrolled and "starting_max_hp" not in changes and changed.species != self.species:
+        if unrolled and "starting_max_hp" not in changes and changed.species.name != self.species.name:
             return super().replace(**changes, starting_max_hp=changed.species.base_hp)
         return changed
 

@@ -286,3 +286,18 @@ def test_a_spell_counts_in_a_duel():
     wins = rw.odds(hardened, exact=False)["winner"]["first"]
     assert wins == pytest.approx(rw.odds(rw.duel(FOE.replace(armor=3), FOE), exact=False)["winner"]["first"])
     assert rw.simulate(hardened, 50_000, seed=1)["winner"]["first"] == pytest.approx(wins, abs=0.01)
+
+
+def test_a_spell_on_a_possession_stays_on_that_possession():
+    lit = after(MAGE.cast("light", on="lantern"))
+    assert [rw.roll(lit.cast("detect", on=thing))["detected"] for thing in ("lantern", "owl")] == [
+        True,
+        False,
+    ]
+    assert [rw.roll(lit.cast("dismiss magic", on=thing))["ended"] for thing in ("lantern", "owl")] == [1, 0]
+    with pytest.raises(rw.RefusedError, match="strike cannot be cast on lantern"):
+        rw.roll(MAGE.cast("strike", on="lantern"))
+
+
+def test_a_nights_rest_outlasts_a_short_spell():
+    assert after(after(MAGE.cast("harden")).rest()).effects == {}

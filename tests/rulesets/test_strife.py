@@ -190,3 +190,12 @@ def test_creation_takes_only_what_3d6_can_roll():
 )
 def test_the_four_verbs_agree(action):
     assert_verbs_agree(action(strife.generate(seed=1), strife.generate(seed=2)))
+
+
+def test_modifiers_keep_half_inches_and_stop_at_the_floors():
+    runner = rw.ruleset("strife").character(initiative=18)
+    assert runner.with_effect("slow", rw.multiply("movement", 0.5)).movement == 2.5
+    cursed = runner.with_effect(
+        "curse", *(rw.add(name, -99) for name in ("movement", "melee_crit", "max_hp"))
+    )
+    assert (cursed.movement, cursed.melee_crit, cursed.max_hp) == (0, 0, 1)

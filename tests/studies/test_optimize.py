@@ -181,3 +181,19 @@ def test_every_ruleset_has_the_builds_that_its_own_characters_call_legal(name):
     assert optimum.legal == expected
     again = rw.simulate(rw.duel(optimum.best, start), 20_000, seed=1)["winner"]["first"]
     assert again == pytest.approx(optimum.value, abs=0.06)
+
+
+def test_a_creation_rule_that_returns_its_verdict_is_refused():
+    class Careless(rw.Character):
+        might = rw.stat(1, 10)
+
+        @rw.creation_rule
+        def modest(self):
+            return self.might < 5
+
+        @rw.action
+        def lift(self, roll):
+            return {"weight": self.might}
+
+    with pytest.raises(rw.RuleError, match="must return nothing"):
+        rw.optimize(Careless(), lambda build: build.lift(), ["might"])

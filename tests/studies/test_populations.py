@@ -240,3 +240,8 @@ def test_paired_populations_must_be_equally_long():
 def test_the_verbs_with_one_result_point_to_those_with_many(verb):
     with pytest.raises(rw.UsageError, match="use `sample`"):
         verb(Knight().attack(rw.population(Knight, {"might": [1, 2]})))
+
+
+def test_rows_follow_the_knock_on_changes_of_replace():
+    people = rw.population(rw.ruleset("surge").character(), {"species": ["human", "momen"]})
+    assert people.max_hp.tolist() == [people[row].max_hp for row in (0, 1)] == [5, 10]

@@ -47,6 +47,8 @@ class Character(Record):
     modifier_order: ClassVar[Sequence[Operation]] = ("set", "add", "multiply", "floor", "cap")
     stacking: ClassVar[Mapping[str, Stacking]] = {}
     """How modifiers of each kind stack. Kinds left out all apply."""
+    floors: ClassVar[Mapping[str, int]] = {}
+    """The least that modifiers can leave each of these values."""
     events: ClassVar[Sequence[str]] = ()
     """Events besides those that pools and effects name."""
     seconds_per_round: ClassVar[int] = 0

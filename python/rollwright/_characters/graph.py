@@ -172,7 +172,11 @@ class ValueGraph(ModelHolder, ABC):
             candidate.amount = self._amount(source)
         if working.modifiers:
             order, stacking = self.model.modifier_order, self.model.stacking
-            working.value = modified(working.base, working.modifiers, order, stacking)
+            if name in self.model.floors:
+                least = Candidate(lambda: "the rules", "floor", None, self.model.floors[name], True)
+                working.modifiers.append(least)
+            whole = is_whole(working.base) and not (derived and derived.keeps_fractions)
+            working.value = modified(working.base, working.modifiers, order, stacking, whole=whole)
 
     def _refuse_cycle(self, name: str) -> None:
         names = [working.name for working in self._under_way]

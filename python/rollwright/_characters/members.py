@@ -23,6 +23,12 @@ class Derived(Member, Generic[T]):
     def __init__(self, function: Callable[[Any], T]) -> None:
         self.function, self.name, self.__doc__ = function, function.__name__, function.__doc__
 
+    @property
+    def keeps_fractions(self) -> bool:
+        """Whether it is annotated as a fraction, and so is not rounded even where it happens to be whole."""
+        returns = str(self.function.__annotations__.get("return"))
+        return "float" in returns or "Fraction" in returns
+
     if TYPE_CHECKING:
         # At run time, a `_core.SheetValue` takes its place on the class.
         @overload

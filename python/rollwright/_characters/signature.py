@@ -32,7 +32,8 @@ class Signature:
 
     def __init__(self, function: Callable[..., object], *, has_actor: bool) -> None:
         self._function, self.has_actor = function, has_actor
-        names = list(inspect.signature(function).parameters)[has_actor:]
+        self._from_roll_on = list(inspect.signature(function).parameters.values())[has_actor:]
+        names = [parameter.name for parameter in self._from_roll_on]
         if not names or names[0].strip("_") not in ("roll", ""):
             raise rule_error(
                 f"the {'second' if has_actor else 'first'} parameter of {function.__name__} must be `roll`"
@@ -44,8 +45,7 @@ class Signature:
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
         """Those after `roll`."""
-        listed = list(inspect.signature(self._function).parameters.values())[1 + self.has_actor :]
-        return {parameter.name: parameter for parameter in listed}
+        return {parameter.name: parameter for parameter in self._from_roll_on[1:]}
 
     @cached_property
     def _inspected(self) -> inspect.Signature:

@@ -11,7 +11,7 @@ from rollwright._characters.modifiers import Operation
 from rollwright._rules import logic
 from rollwright._rules.logic import any_of, choose, not_
 from rollwright._rules.trace import rule_error
-from rollwright._rules.values import Flag, Name, is_whole
+from rollwright._rules.values import Flag, Name
 
 Stacking: TypeAlias = Literal["all", "strongest", "latest"]
 
@@ -39,9 +39,14 @@ class Candidate:
 
 
 def modified(
-    base: Any, candidates: list[Candidate], order: Sequence[Operation], stacking: Mapping[str, Stacking]
+    base: Any,
+    candidates: list[Candidate],
+    order: Sequence[Operation],
+    stacking: Mapping[str, Stacking],
+    *,
+    whole: bool,
 ) -> Any:
-    """Sorts the candidates and applies them. A whole number is rounded down after each kind of operation."""
+    """Sorts the candidates and applies them. A `whole` value is rounded down after each operation."""
     if isinstance(base, str | Name):
         raise rule_error("a modifier cannot change a value that is text")
     stages = list(dict.fromkeys([*order, *_APPLY]))
@@ -54,7 +59,7 @@ def modified(
             value = candidate.result = choose(
                 candidate.applied, _APPLY[stage](value, candidate.amount), value
             )
-        if group and is_whole(base):
+        if group and whole:
             value = group[-1].result = math.floor(value)
     return value != 0 if isinstance(base, Flag | bool) else value
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -57,6 +58,11 @@ class Mould:
         blank = self.kind.__new__(self.kind)
         try:
             fields = self._fields | self._changes(values)
+            if isinstance(self.source, Character):
+                # A ruleset's own `replace` may change other fields too.
+                with suppress(CharacterError):
+                    made = vars(self.character(values))
+                    fields |= {name: made[name] for name in made if name not in self.book.pools}
             self.kind.__pydantic_validator__.validate_python(fields, self_instance=blank)
         except ValidationError as error:
             raise CharacterError(*problems_in(error, self.kind)) from None

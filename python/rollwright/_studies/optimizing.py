@@ -35,6 +35,8 @@ _SURE = 3.5
 
 
 class Build(NamedTuple):
+    """One ranked result of `optimize`."""
+
     character: Any
     value: Estimate
     equivalents: Population

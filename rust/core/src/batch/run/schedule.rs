@@ -92,12 +92,12 @@ impl Batch<'_> {
                 let (working, all_done) = channel::<()>();
                 for _ in 1..threads {
                     let (working, schedule, collector) = (working.clone(), &schedule, &collector);
-                    let helper = move || {
+                    let worker = move || {
                         schedule.work(collector(), &mut || ());
                         drop(working);
                     };
                     // Where the system has no more threads to give, those that did start do all the work.
-                    if thread::Builder::new().spawn_scoped(scope, helper).is_err() {
+                    if thread::Builder::new().spawn_scoped(scope, worker).is_err() {
                         break;
                     }
                 }

@@ -1,4 +1,4 @@
-//! Reads dice in order of value, a face at a time, with binomial weights (Liu, "Icepool", AIIDE 2022).
+//! Sweeps the faces in order, weighing how many dice show each by a binomial (Liu, "Icepool", AIIDE 2022).
 //!
 //! A state is how many dice of each kind are unseen, how many more to skip and then to keep, and what the
 //! readings have noted so far. The sum is no part of it: each state holds a whole table of sums.
