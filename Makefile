@@ -59,7 +59,7 @@ bench: setup .venv/bench-installed
 	mv $(SAVE).part $(SAVE)
 
 fairness: setup
-	cargo test --release --package rollwright-core -- --ignored
+	cargo test --release --package rollwright-core --test batch -- --ignored
 
 SECONDS_EACH ?= 60
 fuzz: setup

@@ -122,7 +122,9 @@ class Character(Record):
     @classmethod
     def _respelt(cls, fields: Mapping[str, Any]) -> dict[str, Any]:
         """Gives each field its own name. Unknown ones are left for validation to report with the rest."""
-        names = {fold_name(spelling): name for spelling, name in cls.__rulebook__.field_spellings.items()}
+        if fields.keys() <= cls.__pydantic_fields__.keys():
+            return dict(fields)
+        names = cls.__rulebook__.folded_fields
         respelt: dict[str, Any] = {}
         for spelling, value in fields.items():
             name = names.get(fold_name(spelling), spelling)

@@ -73,7 +73,6 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
 
         positional = [drafted(listed, place, path) for place, path in enumerate(paths)]
         by_keyword = {name: drafted(named, name, (name,)) for name in reads.keys(named)}
-        roles = roles_in(signature, tuple(positional), by_keyword)
 
         returned = run(trace, positional, by_keyword)
         if not isinstance(returned, Mapping | None):
@@ -90,6 +89,7 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
         }
         outputs = {path_name(path): shown[path] for path in writes if path[-1] is not PRESENT} | outputs
         for name in including.splitlines():
+            roles = roles_in(signature, tuple(positional), by_keyword)
             outputs[name] = layout.add(state_named(name, roles, list(outputs)))
     return Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
 

@@ -11,7 +11,7 @@ from rollwright._characters.members import Check, DeclaredEffect, Derived
 from rollwright._characters.modifiers import Item
 from rollwright._characters.record import Record, types_in
 from rollwright._errors import UnknownNameError
-from rollwright._names import match_name, resolve_name
+from rollwright._names import fold_name, match_name, resolve_name
 from rollwright._rules.trace import rule_error
 
 M = TypeVar("M", bound=Member)
@@ -41,6 +41,7 @@ class Rulebook:
 
         abbreviations = {short: name for name, stat in self.stats.items() for short in stat.abbreviations}
         self.field_spellings = {name: name for name in self.fields} | abbreviations
+        self.folded_fields = {fold_name(spelling): name for spelling, name in self.field_spellings.items()}
         self.modifiable_spellings = {name: name for name in [*self.stats, *self.derived]} | abbreviations
         whole_fields = {name: name for name, field in self.fields.items() if field.annotation is int}
         self.number_spellings = self.modifiable_spellings | whole_fields

@@ -58,7 +58,7 @@ class Mould:
         blank = self.kind.__new__(self.kind)
         try:
             fields = self._fields | self._changes(values)
-            if isinstance(self.source, Character):
+            if isinstance(self.source, Character) and self.kind.replace is not Character.replace:
                 # A ruleset's own `replace` may change other fields too.
                 with suppress(CharacterError):
                     made = vars(self.character(values))
