@@ -14,12 +14,18 @@ CHUNK = 1 << 15
 
 
 @numba.njit(inline="always")
-def die(state, sides):
-    """The next state and a face, by one multiplication of a fresh word."""
+def next_word(state):
     a, b, c, counter = state
     word = a + b + counter
     rotated = (c << uint64(24)) | (c >> uint64(40))
     state = (b ^ (b >> uint64(11)), c + (c << uint64(3)), rotated + word, counter + uint64(1))
+    return state, word
+
+
+@numba.njit(inline="always")
+def die(state, sides):
+    """The next state and a face, by one multiplication of a fresh word."""
+    state, word = next_word(state)
     return state, np.int64(((word >> uint64(32)) * uint64(sides)) >> uint64(32)) + 1
 
 
@@ -50,12 +56,12 @@ def exploding(state, count):
     return state, total
 
 
-def plus_five(state, _table):
+def plus_five(state):
     state, face = die(state, 20)
     return state, face + 5
 
 
-def ability_score(state, _table):
+def ability_score(state):
     total, lowest = 0, 6
     for _ in range(4):
         state, face = die(state, 6)
@@ -64,7 +70,7 @@ def ability_score(state, _table):
     return state, total - lowest
 
 
-def best_half(state, _table):
+def best_half(state):
     """Counts each face in its own six bits of one integer, which beats sorting."""
     counts = 0
     for _ in range(20):
@@ -78,7 +84,7 @@ def best_half(state, _table):
     return state, total
 
 
-def successes(state, _table):
+def successes(state):
     total, left = 0, 10
     while left:
         state, face = die(state, 10)
@@ -88,16 +94,47 @@ def successes(state, _table):
 
 
 def counted_by(sides):
-    def trial(state, _table):
+    def trial(state):
         state, count = die(state, sides)
         return sum_of(state, count, 6)
 
     return trial
 
 
-def looked_up(state, table):
-    state, place = die(state, len(table))
-    return state, table[uint64(place - 1)]
+@numba.njit(inline="always")
+def two_entries(bits, table):
+    """Two lookups from 32 bits. Skipping the rejection step only flatters the ceiling."""
+    first = (bits & uint64(0xFFFFFFFF)) * uint64(len(table))
+    second = (first & uint64(0xFFFFFFFF)) * uint64(len(table))
+    return table[first >> uint64(32)], table[second >> uint64(32)]
+
+
+def ceiling_loops(table):
+    """A sampler and a tallier that take four lookups from each word. Trials are a multiple of four."""
+
+    @numba.njit
+    def fill(samples):
+        state = seeded(1)
+        for group in range(len(samples) // 4):
+            state, word = next_word(state)
+            place = uint64(4 * group)
+            samples[place], samples[place + uint64(1)] = two_entries(word, table)
+            samples[place + uint64(2)], samples[place + uint64(3)] = two_entries(word >> uint64(32), table)
+        return samples
+
+    @numba.njit
+    def count(trials):
+        state, counts = seeded(1), np.zeros((4, MOST), np.int64)
+        for _ in range(trials // 4):
+            state, word = next_word(state)
+            (a, b), (c, d) = two_entries(word, table), two_entries(word >> uint64(32), table)
+            counts[0, uint64(a)] += 1
+            counts[1, uint64(b)] += 1
+            counts[2, uint64(c)] += 1
+            counts[3, uint64(d)] += 1
+        return counts.sum(0)
+
+    return lambda trials: fill(np.empty(trials, np.int32)), count
 
 
 def faces(generator, sides, *shape):
@@ -142,16 +179,16 @@ WORKLOADS = {
     "1d20+5": (plus_five, lambda generator, trials: generator.integers(6, 26, trials, dtype=np.int32)),
     "4d6kh3": (ability_score, numpy_ability_score),
     "8d6": (
-        lambda state, _table: sum_of(state, 8, 6),
+        lambda state: sum_of(state, 8, 6),
         lambda generator, trials: faces(generator, 6, 8, trials).sum(0, dtype=np.int16),
     ),
     "100d6": (
-        lambda state, _table: sum_of(state, 100, 6),
+        lambda state: sum_of(state, 100, 6),
         lambda generator, trials: faces(generator, 6, 100, trials).sum(0, dtype=np.int16),
     ),
     "20d10kh10": (best_half, numpy_best_half),
-    "3d6!": (lambda state, _table: exploding(state, 3), numpy_exploding(3, 6, lambda dice: dice)),
-    "8d6!": (lambda state, _table: exploding(state, 8), numpy_exploding(8, 6, lambda dice: dice)),
+    "3d6!": (lambda state: exploding(state, 3), numpy_exploding(3, 6, lambda dice: dice)),
+    "8d6!": (lambda state: exploding(state, 8), numpy_exploding(8, 6, lambda dice: dice)),
     "10d10!cs>=8": (successes, numpy_exploding(10, 10, lambda dice: dice >= 8)),
     "(1d6)d6": (counted_by(6), numpy_counted_by(6)),
     "(1d100)d6": (counted_by(100), numpy_counted_by(100)),
@@ -165,26 +202,26 @@ MOST = 1024
 """No outcome of these workloads reaches this."""
 
 
-def numba_loops(trial, table=None):
+def numba_loops(trial):
     """A sampler and a tallier around one inlined trial."""
     trial = numba.njit(inline="always")(trial)
 
     @numba.njit
-    def fill(samples, seed, table):
+    def fill(samples, seed):
         state = seeded(seed)
         for place in range(len(samples)):
-            state, samples[place] = trial(state, table)
+            state, samples[place] = trial(state)
         return samples
 
     @numba.njit
-    def count(trials, seed, table):
+    def count(trials, seed):
         state, counts = seeded(seed), np.zeros(MOST, np.int64)
         for _ in range(trials):
-            state, outcome = trial(state, table)
+            state, outcome = trial(state)
             counts[uint64(outcome)] += 1
         return counts
 
-    return (lambda trials: fill(np.empty(trials, np.int32), 1, table)), lambda trials: count(trials, 1, table)
+    return (lambda trials: fill(np.empty(trials, np.int32), 1)), lambda trials: count(trials, 1)
 
 
 def numpy_loops(throw):
@@ -209,5 +246,5 @@ def loops(text, side):
     """A side's sampler and tallier for a workload."""
     trial, throw = WORKLOADS[text]
     if side == "ceiling":
-        return numba_loops(looked_up, TABLES[text])
+        return ceiling_loops(TABLES[text])
     return numba_loops(trial) if side == "numba" else numpy_loops(throw)

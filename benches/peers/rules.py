@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from peers.bulk import die, faces, seeded
+from peers.bulk import die, faces, next_word, seeded, two_entries
 
 GENERATOR = np.random.Generator(np.random.SFC64(1))
 
@@ -26,19 +26,26 @@ def numba_attacks(trials, might):
 
 
 @numba.njit(inline="always")
-def thrown_blow(state, might, _table):
+def blow(state, might):
     state, to_hit = die(state, 20)
-    state, blow = die(state, 8)
-    return state, (blow + might // 2) * (to_hit + might >= 12)
+    state, face = die(state, 8)
+    return state, (face + might // 2) * (to_hit + might >= 12)
 
 
 @numba.njit(inline="always")
-def folded_blow(state, _might, table):
-    state, entry = die(state, 160)
-    return state, table[entry - 1]
+def thrown_round(state, might, _table):
+    state, dealt = blow(state, might)
+    state, taken = blow(state, might)
+    return state, (dealt, taken)
 
 
-def duels(blow):
+@numba.njit(inline="always")
+def folded_round(state, _might, table):
+    state, word = next_word(state)
+    return state, two_entries(word, table)
+
+
+def duels(one_round):
     @numba.njit
     def first_wins(trials, might, hp):
         table = np.array(
@@ -48,8 +55,7 @@ def duels(blow):
         for _ in range(trials):
             first = second = hp
             while first > 0 and second > 0:
-                state, dealt = blow(state, might, table)
-                state, taken = blow(state, might, table)
+                state, (dealt, taken) = one_round(state, might, table)
                 first, second = first - taken, second - dealt
             wins += second <= 0
         return wins / trials
@@ -57,4 +63,4 @@ def duels(blow):
     return first_wins
 
 
-DUELS = {"numba": duels(thrown_blow), "ceiling": duels(folded_blow)}
+DUELS = {"numba": duels(thrown_round), "ceiling": duels(folded_round)}
