@@ -140,6 +140,7 @@ def test_too_much_is_refused_under_a_memory_cap():
             lambda: rw.roll(nested_loops(100_000, "100d6")),
             lambda: rw.odds("1d1000000000"),
             lambda: rw.odds("100000d1000", exact=False),
+            lambda: repr(rw.odds("1d20000000", exact=False, budget=1e9)),
             lambda: rw.sample("1d6", 10**9),
             lambda: rw.simulate("1d1000000000", 10**9, threads=2),
             lambda: rw.sweep("@x", {"x": range(10**12)}),
@@ -149,4 +150,4 @@ def test_too_much_is_refused_under_a_memory_cap():
             except rw.LimitError:
                 print("refused")
     """
-    assert output_of(script).split() == [b"refused"] * 6
+    assert output_of(script).split() == [b"refused"] * 7

@@ -6,6 +6,8 @@ use pyo3::types::{PyBytes, PyFloat, PyInt};
 use pyo3::{IntoPyObjectExt, intern};
 use rollwright_core::exact::{Table, Weight};
 
+use crate::errors::LimitError;
+
 #[pyclass(frozen, module = "rollwright._core")]
 pub struct Weights(Solved);
 
@@ -45,10 +47,21 @@ impl Weights {
     }
 }
 
+/// A Python number, and its places in the lists that hold it.
+const NUMBER_BYTES: usize = 64;
+
 fn unpacked<'py, W: Weight>(
     table: &Table<W>,
     number: impl Fn(&W) -> PyResult<Bound<'py, PyAny>>,
 ) -> PyResult<Unpacked<'py>> {
+    // PyO3 panics if Python cannot allocate a number, so the room for them all is asked for first.
+    let bytes = table.weights.len() * (NUMBER_BYTES * (table.width + 1) + 8 * table.total.words());
+    if std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_err() {
+        return Err(LimitError::new_err(format!(
+            "there is not the memory to list {} outcomes",
+            table.weights.len()
+        )));
+    }
     // A float can underflow to 0.
     let rows = || table.rows().filter(|(_, weight)| !weight.is_zero());
     let columns = (0..table.width).map(|column| rows().map(|(row, _)| row[column]).collect()).collect();
