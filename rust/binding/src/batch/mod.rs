@@ -49,7 +49,7 @@ impl Batch {
                 *input = arrays::readable(array)?;
                 request.columns.push(place);
                 let declared = program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0));
-                let lent = Lent::new(&input)?;
+                let lent = Lent::new(input)?;
                 let column = lent.column()?;
                 program.py().detach(|| column.range()).unwrap_or(Range::only(declared))
             } else {
