@@ -60,6 +60,14 @@ class Plan(NamedTuple):
         return Plan, tuple(self._replace(subject=self.title))
 
 
+def adjusted(
+    program: _core.Program, *, explode_depth: int | None, limits: _core.Limits | None
+) -> _core.Program:
+    """The program under a caller's `explode_depth=` and `limits=`."""
+    program = program if explode_depth is None else program.with_explode_depth(explode_depth)
+    return program if limits is None else program.with_limits(limits)
+
+
 class Rollable(ABC):
     """A bound action or scenario: anything but notation that the verbs take."""
 

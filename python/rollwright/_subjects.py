@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from rollwright import _core
 from rollwright._errors import UsageError
 from rollwright._names import match_name
-from rollwright._plan import Output, Plan, Rollable
+from rollwright._plan import Output, Plan, Rollable, adjusted
 
 if TYPE_CHECKING:
     from rollwright._core.notation import Variables
 
-_TOTAL = Output("integer", (0,))
+TOTAL = Output("integer", (0,))
 
 
 def plan_of(
@@ -32,11 +32,9 @@ def plan_of(
         for name in set(outputs or ()) - {"total"}:
             raise UsageError(f"notation has only its total, so there is no output {name!r}")
         program, title = _core.compile_notation(subject, dialect, variables, explode_depth, limits)
-        return Plan(program, (), {"total": _TOTAL}, ("total",), title)
+        return Plan(program, (), {"total": TOTAL}, ("total",), title)
     _core.check_subject(subject, isinstance(subject, Rollable), dialect, variables)
     plan = subject.plan(outputs or ())
-    if explode_depth is not None:
-        plan = plan._replace(program=plan.program.with_explode_depth(explode_depth))
-    if limits is not None:
-        plan = plan._replace(program=plan.program.with_limits(limits))
-    return plan
+    if explode_depth is None and limits is None:
+        return plan
+    return plan._replace(program=adjusted(plan.program, explode_depth=explode_depth, limits=limits))

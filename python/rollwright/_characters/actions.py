@@ -17,7 +17,7 @@ from rollwright._characters.rolled import ActionRoll
 from rollwright._characters.signature import Signature
 from rollwright._errors import RuleError
 from rollwright._names import unknown_name
-from rollwright._plan import Columnar, Plan, Rollable
+from rollwright._plan import Columnar, Plan, Rollable, adjusted
 from rollwright._rules.roller import Deed, Roller
 from rollwright._rules.trace import Trace, described, located, rule_error, running_trace
 
@@ -168,14 +168,6 @@ class Bound(Rollable, Deed[R]):
         if self.rule.signature.has_actor and getattr(type(self.args[0]), self.rule.name, None) is self.rule:
             return _bound_again, (self.rule.name, self.args, self.keywords)
         return _bound_again, (self.rule, self.args, self.keywords)
-
-
-def adjusted(
-    program: _core.Program, *, explode_depth: int | None, limits: _core.Limits | None
-) -> _core.Program:
-    """The program under a caller's `explode_depth=` and `limits=`."""
-    program = program if explode_depth is None else program.with_explode_depth(explode_depth)
-    return program if limits is None else program.with_limits(limits)
 
 
 def _bound_again(rule: Rule | str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

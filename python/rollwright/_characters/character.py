@@ -157,19 +157,18 @@ class Character(Record):
         return self._remade(type(self), self._respelt(changes))
 
     def _remade(self, kind: type[C], changes: Mapping[str, Any]) -> C:
-        fields, pools = {**self.__dict__, **changes}, self.__rulebook__.pools
-        untouched = pools.keys() - changes.keys()
-        for name in untouched:
-            maximum = pools[name].maximum
-            if (
-                pools[name].starts is None
-                and isinstance(maximum, str)
-                and fields[name] + 1 > getattr(self, maximum)
-            ):
-                del fields[name]
         copy = kind.__new__(kind)
-        copy._build(fields, untouched)
+        copy._build({**self._fields_to_copy(), **changes}, self.__rulebook__.pools.keys() - changes.keys())
         return copy
+
+    def _fields_to_copy(self) -> dict[str, Any]:
+        """The stored fields, less each pool that is full and so should fill to a copy's own maximum."""
+        fields = dict(self.__dict__)
+        for name, pool in self.__rulebook__.pools.items():
+            follows_maximum = pool.starts is None and isinstance(pool.maximum, str)
+            if follows_maximum and fields[name] + 1 > getattr(self, str(pool.maximum)):
+                del fields[name]
+        return fields
 
     __replace__ = replace
 

@@ -31,11 +31,7 @@ class Mould:
         if not isinstance(self.kind, type) or not issubclass(self.kind, Character):
             raise UsageError(f"give a ruleset or a character to start from, not {source!r:.60}")
         self.book = self.kind.__rulebook__
-        self._fields = dict(vars(source)) if isinstance(source, Character) else {}
-        for name, pool in self.book.pools.items():
-            follows_maximum = name in self._fields and pool.starts is None and isinstance(pool.maximum, str)
-            if follows_maximum and self._fields[name] + 1 > getattr(source, str(pool.maximum)):
-                del self._fields[name]
+        self._fields = source._fields_to_copy() if isinstance(source, Character) else {}
 
     def paths(self, names: Iterable[str]) -> dict[str, Path]:
         """Where each name leads, as `"skills.climb"` does, in any spelling."""

@@ -12,7 +12,7 @@ from rollwright._display.methods import ShowsOutputs
 from rollwright._errors import LimitError, UsageError
 from rollwright._names import match_name
 from rollwright._plan import Output, Plan, Rollable
-from rollwright._subjects import plan_of
+from rollwright._subjects import TOTAL, plan_of
 from rollwright._trials.arrays import pandas_frame, polars_frame
 from rollwright._trials.checks import count_of, threads_of
 from rollwright._trials.progress import Bar, Report, report_for
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 Precision: TypeAlias = float | Mapping[str, float]
 
-_TOTAL = Output("integer", (0,))
 _UNSTATED_CAP = 10**12
 _FIRST_LOOK = 10_000
 _MOST_GROWTH = 8
@@ -133,8 +132,8 @@ def simulate(
         if report_for(progress, batch.blocks) is None:
             # A short run of notation is over in microseconds, so it makes no plan.
             start = _core.resolve_seed(seed)
-            tally = batch.tally(start, (_TOTAL.slots,), 0, None, threads_of(threads))[0]
-            return Summary("total", _TOTAL, tally, batch.ranges, batch.trials, start)
+            tally = batch.tally(start, (TOTAL.slots,), 0, None, threads_of(threads))[0]
+            return Summary("total", TOTAL, tally, batch.ranges, batch.trials, start)
     plan = plan_of(
         subject,
         dialect=dialect,
