@@ -29,7 +29,8 @@ pub fn exception(error: Error) -> PyErr {
 /// Gives other threads and signal handlers a turn. What a handler raises is left for [`exception`] to take.
 pub fn signalled() -> bool {
     Python::attach(|py| {
-        py.detach(|| ());
+        // Taking the GIL straight back would beat a waiting thread to it, for minutes on end.
+        py.detach(|| std::thread::sleep(std::time::Duration::from_micros(50)));
         py.check_signals().map_err(|error| error.restore(py)).is_err()
     })
 }
