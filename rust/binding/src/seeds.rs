@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
@@ -13,15 +12,15 @@ use rand_xoshiro::SplitMix64;
 
 use crate::errors::{RuleError, UsageError};
 
-/// Seeds for runs that were given none. Emptied in a forked child, so that it does not repeat its parent.
-static UNSEEDED: Mutex<Option<SplitMix64>> = Mutex::new(None);
+/// Seeds for runs that were given none. It is 0 at first and in a forked child, which must not repeat its parent.
+static UNSEEDED: AtomicU64 = AtomicU64::new(0);
 
 /// What SplitMix64 adds to its state for each number.
 const SPLITMIX_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Seeds below 2^53 survive JSON readers that keep every number as a float.
-fn next_seed(source: &mut SplitMix64) -> u64 {
-    source.next_u64() >> 11
+fn next_seed(state: &AtomicU64) -> u64 {
+    SplitMix64::seed_from_u64(state.fetch_add(SPLITMIX_STEP, Relaxed)).next_u64() >> 11
 }
 
 thread_local! {
@@ -40,15 +39,11 @@ fn fresh_seed() -> PyResult<u64> {
             "this would be rolled once and then be the same in every trial; use the rule's own `roll`";
         return Err(RuleError::new_err(advice));
     }
-    let mut unseeded = UNSEEDED.lock().unwrap_or_else(PoisonError::into_inner);
-    let source = match &mut *unseeded {
-        Some(source) => source,
-        empty => {
-            let entropy = SysRng.try_next_u64().map_err(|error| PyOSError::new_err(error.to_string()))?;
-            empty.insert(SplitMix64::seed_from_u64(entropy))
-        }
-    };
-    Ok(next_seed(source))
+    if UNSEEDED.load(Relaxed) == 0 {
+        let entropy = SysRng.try_next_u64().map_err(|error| PyOSError::new_err(error.to_string()))?;
+        UNSEEDED.store(entropy, Relaxed);
+    }
+    Ok(next_seed(&UNSEEDED))
 }
 
 /// A source of seeds that advances each time it is used, so that a series of rolls can be repeated.
@@ -76,8 +71,7 @@ impl Generator {
 pub fn resolve_seed(seed: Option<&Bound<PyAny>>) -> PyResult<u64> {
     let Some(seed) = seed else { return fresh_seed() };
     if let Ok(generator) = seed.cast::<Generator>() {
-        let state = generator.get().state.fetch_add(SPLITMIX_STEP, Relaxed);
-        return Ok(next_seed(&mut SplitMix64::seed_from_u64(state)));
+        return Ok(next_seed(&generator.get().state));
     }
     if let Ok(seed) = seed.extract() {
         return Ok(seed);
@@ -95,7 +89,7 @@ pub fn resolve_seed(seed: Option<&Bound<PyAny>>) -> PyResult<u64> {
 
 #[pyfunction]
 fn forget_seeds() {
-    *UNSEEDED.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    UNSEEDED.store(0, Relaxed);
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

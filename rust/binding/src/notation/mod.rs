@@ -5,6 +5,7 @@ mod options;
 mod pointing;
 mod roll;
 mod story;
+mod table;
 mod text;
 
 use pyo3::prelude::*;

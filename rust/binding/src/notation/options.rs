@@ -39,12 +39,16 @@ pub fn dialect_of(given: Option<&Bound<PyAny>>) -> PyResult<Option<Dialect>> {
 }
 
 /// The value of each name in the text.
+#[inline]
 pub fn values_of(
     py: Python,
     text: &str,
     expression: &Expression,
     variables: Option<&Bound<PyAny>>,
 ) -> PyResult<Vec<Fraction>> {
+    if expression.variables().is_empty() {
+        return Ok(Vec::new());
+    }
     let values = expression.variables().iter().enumerate().map(|(place, name)| {
         let found = match variables {
             Some(variables) => look_up(variables, name),

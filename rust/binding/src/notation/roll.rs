@@ -1,4 +1,4 @@
-//! `rollwright.roll`. A roll records only its faces; its story is told by replaying them when asked.
+//! `rollwright.roll`. A roll records only its seed or its given faces; its story is worked out when asked for.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -7,16 +7,16 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
 use rollwright_core::notation::{Dialect, Style, Telling};
-use rollwright_core::roll::{Given, Random, Source};
 use rustc_hash::FxBuildHasher;
 
 use super::cache::{Entry, Options, compiled};
 use super::options::text_of;
 use super::pointing::pointed;
 use super::story::Throw;
+use super::table::{Made, Origin};
 use crate::builder::fraction_type;
 use crate::errors::{OrRaise, UsageError};
-use crate::program::{given_faces, with_roller};
+use crate::program::given_faces;
 use crate::seeds::resolve_seed;
 
 type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
@@ -40,15 +40,11 @@ pub fn roll<'py>(
         return method.into_bound_py_any(py)?.call1((seed, faces, explode_depth, limits));
     };
     let entry = compiled(py, text_of(text)?, Options::new(dialect, explode_depth, limits)?, variables)?;
-    let roll = match faces {
-        Some(faces) => Roll::replayed(py, entry, given_faces(faces, seed)?, None)?,
-        None => {
-            let seed = resolve_seed(seed)?;
-            let mut random = Random::new(seed);
-            Roll { total: total(py, &entry, &mut random)?, entry, faces: random.faces, seed: Some(seed) }
-        }
+    let (origin, seed) = match faces {
+        Some(faces) => (Origin::Faces(given_faces(faces, seed)?), None),
+        None => resolve_seed(seed).map(|seed| (Origin::Seed(seed), Some(seed)))?,
     };
-    roll.into_bound_py_any(py)
+    Roll::of(py, entry, origin, seed)?.into_bound_py_any(py)
 }
 
 /// Refuses, for every verb alike, what is not text and cannot be rolled with these options.
@@ -78,35 +74,39 @@ pub fn check_subject(
     Ok(())
 }
 
-#[inline(always)]
-fn total(py: Python, entry: &Entry, source: &mut impl Source) -> PyResult<i64> {
-    with_roller(|roller| entry.compiled.roll(roller, source)).map_err(|error| pointed(py, &entry.text, error))
-}
-
 /// One roll of dice notation. `str()` narrates it.
 #[pyclass(frozen, module = "rollwright")]
 pub struct Roll {
     entry: Arc<Entry>,
-    #[pyo3(get)]
-    total: i64,
-    #[pyo3(get)]
-    faces: Vec<i64>,
+    made: Made,
     #[pyo3(get)]
     seed: Option<u64>,
 }
 
 impl Roll {
-    fn replayed(py: Python, entry: Arc<Entry>, faces: Vec<i64>, seed: Option<u64>) -> PyResult<Self> {
-        Ok(Self { total: total(py, &entry, &mut Given::new(&faces))?, entry, faces, seed })
+    #[inline(always)]
+    fn of(py: Python, entry: Arc<Entry>, origin: Origin, seed: Option<u64>) -> PyResult<Self> {
+        let made = Made::roll(&entry.compiled, origin).map_err(|error| pointed(py, &entry.text, error))?;
+        Ok(Self { entry, made, seed })
     }
 
     fn tell<T>(&self, tell: impl FnOnce(Telling) -> T) -> PyResult<T> {
-        with_roller(|roller| self.entry.compiled.replay(roller, &self.faces).map(tell)).or_raise()
+        self.made.tell(&self.entry.compiled, tell).or_raise()
     }
 }
 
 #[pymethods]
 impl Roll {
+    #[getter]
+    fn total(&self) -> i64 {
+        self.made.total
+    }
+
+    #[getter]
+    fn faces(&self) -> PyResult<Vec<i64>> {
+        self.tell(|telling| telling.faces())
+    }
+
     #[getter]
     fn notation(&self) -> String {
         self.entry.compiled.notation()
@@ -122,18 +122,21 @@ impl Roll {
     }
 
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (exact, throws, text) =
-            self.tell(|telling| (telling.exact(), telling.throws(), telling.narrate(Style::Plain)))?;
+        let mut exact = String::new();
+        let (throws, text) = self.tell(|telling| {
+            telling.exact().push(&mut exact);
+            (telling.throws(), telling.narrate(Style::Plain))
+        })?;
         let throws = throws.into_iter().map(|throw| Throw(throw).to_dict(py));
         let fields = PyDict::new(py);
-        fields.set_item("notation", self.notation())?;
-        fields.set_item("total", self.total)?;
-        fields.set_item("exact", exact.to_string())?;
-        fields.set_item("faces", &self.faces)?;
-        fields.set_item("seed", self.seed)?;
-        fields.set_item("comment", self.comment())?;
-        fields.set_item("text", text)?;
-        fields.set_item("throws", throws.collect::<PyResult<Vec<_>>>()?)?;
+        fields.set_item(intern!(py, "notation"), self.notation())?;
+        fields.set_item(intern!(py, "total"), self.made.total)?;
+        fields.set_item(intern!(py, "exact"), exact)?;
+        fields.set_item(intern!(py, "faces"), self.faces()?)?;
+        fields.set_item(intern!(py, "seed"), self.seed)?;
+        fields.set_item(intern!(py, "comment"), self.comment())?;
+        fields.set_item(intern!(py, "text"), text)?;
+        fields.set_item(intern!(py, "throws"), throws.collect::<PyResult<Vec<_>>>()?)?;
         Ok(fields)
     }
 
@@ -150,16 +153,16 @@ impl Roll {
     }
 
     fn __int__(&self) -> i64 {
-        self.total
+        self.made.total
     }
 
     /// A replay equals the roll that it repeats, though it has no seed.
-    fn __eq__(&self, other: &Self) -> bool {
-        self.faces == other.faces && self.notation() == other.notation()
+    fn __eq__(&self, other: &Self) -> PyResult<bool> {
+        Ok(self.faces()? == other.faces()? && self.notation() == other.notation())
     }
 
-    fn __hash__(&self) -> u64 {
-        FxBuildHasher.hash_one((self.total, &self.faces))
+    fn __hash__(&self) -> PyResult<u64> {
+        Ok(FxBuildHasher.hash_one((self.made.total, self.faces()?)))
     }
 
     #[new]
@@ -173,7 +176,7 @@ impl Roll {
     ) -> PyResult<Self> {
         let entry =
             compiled(text.py(), text_of(text)?, Options::new(dialect, explode_depth, None)?, variables)?;
-        Self::replayed(text.py(), entry, faces, seed)
+        Self::of(text.py(), entry, Origin::Faces(faces), seed)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
@@ -184,7 +187,7 @@ impl Roll {
         }
         (
             &**text,
-            &self.faces,
+            self.faces()?,
             self.seed,
             options.dialect.map(Dialect::name),
             variables,

@@ -1,8 +1,8 @@
 //! The throws and notes of a rule's roll, found by replaying its faces.
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use pyo3::{IntoPyObjectExt, intern};
 use rollwright_core::notation::{self, Style};
 use rollwright_core::roll::{Event, Given};
 
@@ -27,17 +27,17 @@ impl Throw {
     pub fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let dice = self.0.hand.dice.iter().map(|die| {
             let fields = PyDict::new(py);
-            fields.set_item("face", die.face)?;
-            fields.set_item("value", die.value)?;
-            fields.set_item("kept", die.kept)?;
-            fields.set_item("rerolled", die.rerolled)?;
-            fields.set_item("exploded", die.exploded)?;
-            fields.set_item("compounded_into", die.compounded_into)?;
+            fields.set_item(intern!(py, "face"), die.face)?;
+            fields.set_item(intern!(py, "value"), die.value)?;
+            fields.set_item(intern!(py, "kept"), die.kept)?;
+            fields.set_item(intern!(py, "rerolled"), die.rerolled)?;
+            fields.set_item(intern!(py, "exploded"), die.exploded)?;
+            fields.set_item(intern!(py, "compounded_into"), die.compounded_into)?;
             Ok(fields)
         });
         let fields = PyDict::new(py);
-        fields.set_item("notation", self.0.notation())?;
-        fields.set_item("dice", dice.collect::<PyResult<Vec<_>>>()?)?;
+        fields.set_item(intern!(py, "notation"), self.0.notation())?;
+        fields.set_item(intern!(py, "dice"), dice.collect::<PyResult<Vec<_>>>()?)?;
         Ok(fields)
     }
 

@@ -1,8 +1,9 @@
 //! Text that is a whole roll: its program, and the story of any faces that the program was run on.
 
-use std::{fmt, slice};
+use std::slice;
 
 use num_integer::Integer;
+use smallvec::SmallVec;
 
 use super::lower::Lowering;
 use super::marks::{Style, Throw, push_dice};
@@ -10,21 +11,22 @@ use super::print::{Printer, push_number};
 use super::syntax::{Expression, Tally};
 use super::totals::Choice;
 use crate::program::{Builder, Node, NodeId, Op, Program, Ratio, Value};
-use crate::roll::{Given, Hand, Roller, Source};
+use crate::roll::{Hand, Roller, Source};
 use crate::{Error, Limits, Result};
 
 /// In lowest terms, with a positive denominator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fraction {
     pub numerator: i64,
     pub denominator: i64,
 }
 
-impl fmt::Display for Fraction {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.denominator {
-            1 => write!(formatter, "{}", self.numerator),
-            denominator => write!(formatter, "{}/{denominator}", self.numerator),
+impl Fraction {
+    pub fn push(self, out: &mut String) {
+        push_number(out, self.numerator);
+        if self.denominator != 1 {
+            out.push('/');
+            push_number(out, self.denominator);
         }
     }
 }
@@ -42,6 +44,21 @@ pub struct Compiled {
     choices: Vec<Choice>,
 }
 
+/// Holds no roll until it has been built.
+impl Default for Compiled {
+    fn default() -> Self {
+        Self {
+            expression: Expression::default(),
+            values: Vec::new(),
+            explode_depth: None,
+            program: Program::empty(Limits::DEFAULT),
+            exact: Value::Const(0).into(),
+            tallies: Vec::new(),
+            choices: Vec::new(),
+        }
+    }
+}
+
 impl Compiled {
     pub fn new(
         expression: Expression,
@@ -49,22 +66,22 @@ impl Compiled {
         explode_depth: Option<u32>,
         limits: Limits,
     ) -> Result<Self> {
-        let mut builder = Builder::new(limits);
-        let (exact, tallies, choices) = lower(&expression, &values, explode_depth, &mut builder, None)?;
-        let total = match exact.whole() {
+        let mut compiled = Self { expression, values, explode_depth, ..Self::default() };
+        compiled.build(limits).map(|()| compiled)
+    }
+
+    /// Makes the program for the expression, values and depth that it now holds, in the memory of the last.
+    pub fn build(&mut self, limits: Limits) -> Result<()> {
+        let mut builder = Builder::reusing(&mut self.program, limits);
+        (self.exact, self.tallies, self.choices) =
+            lower(&self.expression, &self.values, self.explode_depth, &mut builder, None)?;
+        let total = match self.exact.whole() {
             Some(whole) => whole,
-            None if expression.truncates => builder.truncate(exact),
-            None => builder.floor(exact),
+            None if self.expression.truncates => builder.truncate(self.exact),
+            None => builder.floor(self.exact),
         };
-        Ok(Self {
-            program: builder.finish([total])?,
-            expression,
-            values,
-            explode_depth,
-            exact,
-            tallies,
-            choices,
-        })
+        self.program = builder.finish([total])?;
+        Ok(())
     }
 
     /// The total of one roll. An error points at the text that failed.
@@ -94,10 +111,9 @@ impl Compiled {
         size_of::<Self>() + 2048 + 4 * size_of::<Node>() * (self.program.nodes.len() + self.expression.len())
     }
 
-    /// Rolls these faces again, to tell how they gave their total.
-    pub fn replay<'a>(&'a self, roller: &'a mut Roller, faces: &[i64]) -> Result<Telling<'a>> {
-        roller.run(&self.program, &[], &mut Given::new(faces))?;
-        Ok(Telling { compiled: self, roller })
+    /// The story of the roller's last trial, which must be a roll of this.
+    pub fn telling<'a>(&'a self, roller: &'a Roller) -> Telling<'a> {
+        Telling { compiled: self, roller }
     }
 
     fn printer(&self) -> Printer<'_> {
@@ -115,14 +131,16 @@ fn lower(
     builder: &mut Builder,
     failed: Option<(NodeId, Error)>,
 ) -> Result<(Ratio, Vec<Tally<Value>>, Vec<Choice>)> {
-    let ratios: Vec<_> =
-        values.iter().map(|value| Ratio::new(value.numerator.into(), value.denominator.into())).collect();
+    let mut ratios = SmallVec::<[_; 4]>::new();
+    for value in values {
+        ratios.push(Ratio::new(value.numerator.into(), value.denominator.into()));
+    }
     let mut lowering = Lowering::new(expression, builder, &ratios)?;
     (lowering.standalone, lowering.explode_depth, lowering.failed) = (true, explode_depth, failed);
     Ok((lowering.value(expression.root())?, lowering.tallies, lowering.choices))
 }
 
-/// A roll that has just been replayed.
+/// A roll that has just been made.
 pub struct Telling<'a> {
     compiled: &'a Compiled,
     roller: &'a Roller,
@@ -138,6 +156,14 @@ impl Telling<'_> {
         }
         let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
         Fraction { numerator: numerator / common, denominator: denominator / common }
+    }
+
+    /// Every face, in the order thrown.
+    pub fn faces(&self) -> Vec<i64> {
+        let hands = self.roller.hands();
+        let mut faces = Vec::with_capacity(hands.iter().map(|hand| hand.dice.len()).sum());
+        hands.iter().for_each(|hand| faces.extend(hand.dice.iter().map(|die| die.face)));
+        faces
     }
 
     pub fn throws(&self) -> Vec<Throw> {
@@ -159,12 +185,13 @@ impl Telling<'_> {
         out.push_str(" = ");
         if exact.denominator != 1 {
             let way = if compiled.expression.truncates && exact.numerator < 0 { "up" } else { "down" };
-            out.push_str(&format!("{exact}, rounded {way} to "));
+            exact.push(&mut out);
+            out.extend([", rounded ", way, " to "]);
         }
-        let [before, after] = style.bold();
-        out.push_str(before);
+        let bold = style.bold();
+        out.extend(bold.map(|[before, _]| before));
         push_number(&mut out, total);
-        out.push_str(after);
+        out.extend(bold.map(|[_, after]| after));
         if let Some(comment) = compiled.expression.comment() {
             out.push_str(" # ");
             style.push_text(&mut out, comment);

@@ -16,13 +16,15 @@ impl Parser<'_> {
     }
 
     /// Reads a term from its `d` on.
+    #[inline(always)]
     pub fn dice(&mut self, start: usize, count: Amount) -> Result<Id> {
         self.scanner.advance(1);
         let mut term = Term { count, die: self.die()?, modifiers: Vec::new() };
-        let tally = self.modifiers(start, &mut term, false)?;
+        let tally = if self.past_modifiers() { None } else { self.modifiers(start, &mut term, false)? };
         Ok(self.node(start, Syntax::Dice(term, tally)))
     }
 
+    #[inline(always)]
     fn die(&mut self) -> Result<Die<Amount>> {
         let start = self.scanner.at;
         if let Some(sides) = self.amount("the size of a die")? {
@@ -60,6 +62,7 @@ impl Parser<'_> {
     }
 
     /// A whole number written out, with any sign.
+    #[inline(always)]
     pub fn whole_number(&mut self, what: &str) -> Result<i64> {
         let start = self.scanner.at;
         let negative = !self.scanner.take(b'+') && self.scanner.take(b'-');
@@ -78,7 +81,7 @@ impl Parser<'_> {
     }
 
     /// The number, `(expression)` or `@name` that comes next, if one does.
-    #[inline]
+    #[inline(always)]
     pub fn amount(&mut self, what: &str) -> Result<Option<Amount>> {
         Ok(Some(match self.scanner.peek() {
             _ if self.scanner.at_number() => Amount::Number(self.whole_number(what)?),

@@ -36,7 +36,8 @@ impl Parser<'_> {
     pub fn unsettled(&mut self, term_start: usize, start: usize, letter: u8, term: &Term<Amount>) -> Error {
         let (dice, after, end) = (self.scanner.quote(term_start..start), self.scanner.at, self.scanner.end);
         let mut reading = |dialect, word: &str| {
-            (self.dialect, self.scanner.at, self.scanner.end) = (Some(dialect), after, end);
+            self.dialect = Some(dialect);
+            self.scanner.rewind(after, end);
             match self.selector(term_start, term) {
                 Ok(Some(selector)) => self.tree.selecting_text(&format!("{dice}{word}"), selector, term),
                 _ => format!("{dice}{word}"),
@@ -51,11 +52,22 @@ impl Parser<'_> {
             ),
             b'x' => {
                 let explode = reading(Foundry, "!");
-                format!("`x` could multiply or explode: write `{dice}*{}` to multiply, or `{explode}` to explode (Foundry)", self.since(after))
+                format!(
+                    "`x` could multiply or explode: write `{dice}*{}` to multiply, \
+                     or `{explode}` to explode (Foundry)",
+                    self.since(after)
+                )
             }
-            b'a' => format!("`ra` is Avrae's: write `{}` to add one die if any matches, or use that dialect", reading(Foundry, "xs")),
-            b'f' => "`f` is Roll20's: write `df` to take failures off successes, or `cf` to count them".into(),
-            _ => "`p` is Avrae's: write `dl` or `dh` to drop the lowest or highest dice, or `omit=1` to drop by face".into(),
+            b'a' => format!(
+                "`ra` is Avrae's: write `{}` to add one die if any matches, or use that dialect",
+                reading(Foundry, "xs")
+            ),
+            b'f' => {
+                "`f` is Roll20's: write `df` to take failures off successes, or `cf` to count them".into()
+            }
+            _ => "`p` is Avrae's: write `dl` or `dh` to drop the lowest or highest dice, \
+                  or `omit=1` to drop by face"
+                .into(),
         };
         mistake(start..self.scanner.end, message)
     }

@@ -51,6 +51,7 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
+    #[inline(always)]
     pub fn new(tree: &'a Expression, builder: &'a mut Builder, values: &'a [Ratio]) -> Result<Self> {
         if let Some(name) = tree.variables.get(values.len()) {
             let span = tree.variable_span(values.len()).unwrap_or_default();
@@ -168,7 +169,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// An amount's value. The first error is kept in `failure`, so that this fits the `map` of any part of a pool.
-    #[inline]
+    #[inline(always)]
     pub fn amount(&mut self, amount: Amount, failure: &mut Option<Error>) -> Value {
         let Amount::Computed(id) = amount else { return amount.number().unwrap_or_default().into() };
         self.whole(id).unwrap_or_else(|error| {
@@ -190,10 +191,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline(always)]
     fn term(&mut self, term: &Term<Amount>, failure: &mut Option<Error>) -> Term<Value> {
         let count = self.amount(term.count, failure);
         let die = term.die.map(|sides| self.amount(sides, failure));
-        let modifiers = term.modifiers.iter().map(|modifier| {
+        let modifiers = Modifier::map_each(&term.modifiers, |modifier| {
             let explodes = matches!(modifier, Modifier::Explode { .. });
             let mut modifier = modifier.map(|amount| match (amount, &die) {
                 (Amount::Usual, Die::Numbered(sides)) => {
@@ -213,9 +215,10 @@ impl<'a> Lowering<'a> {
             }
             modifier
         });
-        Term { count, modifiers: modifiers.collect(), die }
+        Term { count, modifiers, die }
     }
 
+    #[inline(always)]
     fn throw(
         &mut self,
         id: Id,
@@ -229,7 +232,7 @@ impl<'a> Lowering<'a> {
             _ => terms.iter().map(|term| self.term(term, &mut failure)).collect(),
         };
         let modifiers =
-            modifiers.iter().map(|each| each.map(|amount| self.amount(amount, &mut failure))).collect();
+            Modifier::map_each(modifiers, |each| each.map(|amount| self.amount(amount, &mut failure)));
         let tally = tally.map(|tally| tally.map(|amount| self.amount(amount, &mut failure)));
         failure.map_or(Ok(()), Err)?;
         let throw = self.builder.throw_owned(Pool { terms, modifiers })?;

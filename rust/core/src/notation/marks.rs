@@ -7,6 +7,7 @@ use crate::roll::{Hand, RolledDie};
 
 /// More than this many dice in one throw would flood a chat.
 const MOST_SHOWN: usize = 100;
+const DROPPED: &str = " dropped";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -19,17 +20,17 @@ impl Style {
     /// What goes before and after something that does not count.
     pub(super) fn struck(self) -> [&'static str; 2] {
         match self {
-            Self::Plain => ["", " dropped"],
+            Self::Plain => ["", DROPPED],
             Self::Markdown => ["~~", "~~"],
             Self::Html => ["<s>", "</s>"],
         }
     }
 
-    pub(super) fn bold(self) -> [&'static str; 2] {
+    pub(super) fn bold(self) -> Option<[&'static str; 2]> {
         match self {
-            Self::Plain => ["", ""],
-            Self::Markdown => ["**", "**"],
-            Self::Html => ["<b>", "</b>"],
+            Self::Plain => None,
+            Self::Markdown => Some(["**", "**"]),
+            Self::Html => Some(["<b>", "</b>"]),
         }
     }
 
@@ -90,21 +91,26 @@ impl Throw {
 
 pub(super) fn push_dice(out: &mut String, hand: &Hand, tally: Option<Tally<i64>>, style: Style) {
     out.push('(');
-    let mut shown = hand.dice.iter().enumerate().filter(|(_, die)| die.compounded_into.is_none());
-    for (place, die) in shown.by_ref().take(MOST_SHOWN) {
+    let mut shown = 0;
+    for (place, die) in hand.dice.iter().enumerate() {
+        shown += usize::from(die.compounded_into.is_none());
+        if die.compounded_into.is_some() || shown > MOST_SHOWN {
+            continue;
+        }
         if place > 0 {
             out.push_str(", ");
         }
-        let [before, after] = match (die.kept, die.rerolled, style) {
-            (true, ..) => ["", ""],
-            (_, true, Style::Plain) => ["", " rerolled"],
-            _ => style.struck(),
-        };
-        out.push_str(before);
-        push_die(out, hand, place, die);
-        out.push_str(after);
-        if die.rerolled && style != Style::Plain {
-            out.push('↻');
+        if die.kept {
+            push_die(out, hand, place, die);
+        } else if style == Style::Plain {
+            push_die(out, hand, place, die);
+            out.push_str(if die.rerolled { " rerolled" } else { DROPPED });
+        } else {
+            let [before, after] = style.struck();
+            out.push_str(before);
+            push_die(out, hand, place, die);
+            out.push_str(after);
+            out.extend(die.rerolled.then_some('↻'));
         }
         if let Some(tally) = tally.filter(|_| die.kept) {
             if tally.counted.matches(die.value) {
@@ -115,16 +121,25 @@ pub(super) fn push_dice(out: &mut String, hand: &Hand, tally: Option<Tally<i64>>
             }
         }
     }
-    if let hidden @ 1.. = shown.count() {
+    if shown > MOST_SHOWN {
         out.push_str(", and ");
-        push_number(out, hidden as i64);
+        push_number(out, (shown - MOST_SHOWN) as i64);
         out.push_str(" more");
     }
     out.push(')');
 }
 
-/// The face, any faces compounded into it, and what it counts as if that differs.
+#[inline(always)]
 fn push_die(out: &mut String, hand: &Hand, place: usize, die: &RolledDie) {
+    if die.exploded || die.value != die.face {
+        push_changed_die(out, hand, place, die);
+    } else {
+        push_number(out, die.face);
+    }
+}
+
+/// The face, any faces compounded into it, and what it counts as if that differs.
+fn push_changed_die(out: &mut String, hand: &Hand, place: usize, die: &RolledDie) {
     let later = if die.exploded { &hand.dice[place..] } else { &[] };
     let extras = later.iter().filter(|extra| extra.compounded_into == Some(place as u32));
     for (index, part) in [die].into_iter().chain(extras).enumerate() {

@@ -27,6 +27,12 @@ impl Counts {
 }
 
 impl Parser<'_> {
+    /// Whether what most often follows a term comes next.
+    #[inline(always)]
+    pub fn past_modifiers(&self) -> bool {
+        matches!(self.scanner.peek(), b'+' | b'-' | b'*' | b'/' | b')' | END)
+    }
+
     /// Adds modifiers to the term that begins at `term_start`, and returns how it is counted.
     pub fn modifiers(
         &mut self,
@@ -34,11 +40,8 @@ impl Parser<'_> {
         term: &mut Term<Amount>,
         group: bool,
     ) -> Result<Option<Box<Tally>>> {
-        if matches!(self.scanner.peek(), b'+' | b'-' | b')' | END) {
-            return Ok(None);
-        }
         let mut counts = Counts::default();
-        loop {
+        while !self.past_modifiers() {
             let start = self.scanner.at;
             let relation = self.scanner.relation().map(|(relation, _)| relation);
             if relation == Some(Relation::Unequal) {

@@ -11,29 +11,38 @@ use super::syntax::{Amount, Expression, Function, Id, Operator, Relation, Span, 
 use crate::{Error, Limits, Result};
 
 pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Expression> {
-    if text.len() > limits.text && text.chars().nth(limits.text).is_some() {
-        let message = format!("past the limit of {} characters of text", limits.text);
-        return Err(Error::limit(message).at(limits.text..limits.text + 1));
-    }
-    let tree = Expression::empty();
-    let mut parser = Parser { scanner: Scanner::new(text), tree, dialect, limits, depth: 0, stepped: None };
-    parser.comparison()?;
-    let Parser { scanner, tree, .. } = &mut parser;
-    match scanner.peek() {
-        END => {}
-        b'#' => {
-            let comment = scanner.typed(scanner.at + 1..scanner.len()).trim();
-            tree.comment = (!comment.is_empty()).then(|| comment.to_owned());
+    let mut tree = Expression::default();
+    tree.read(text, dialect, limits).map(|()| tree)
+}
+
+impl Expression {
+    /// Reads text in place of what it held, using the same memory. An error leaves it of no use until read again.
+    pub fn read(&mut self, text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<()> {
+        if text.len() > limits.text && text.chars().nth(limits.text).is_some() {
+            let message = format!("past the limit of {} characters of text", limits.text);
+            return Err(Error::limit(message).at(limits.text..limits.text + 1));
         }
-        _ => return Err(parser.stray()),
+        self.clear();
+        self.truncates = dialect == Some(Dialect::Avrae);
+        let scanner = Scanner::new(text);
+        let mut parser = Parser { scanner, tree: self, dialect, limits, depth: 0, stepped: None };
+        parser.comparison()?;
+        let Parser { scanner, tree, .. } = &mut parser;
+        match scanner.peek() {
+            END => {}
+            b'#' => {
+                let comment = scanner.typed(scanner.at + 1..scanner.len()).trim();
+                tree.comment = (!comment.is_empty()).then(|| comment.to_owned());
+            }
+            _ => return Err(parser.stray()),
+        }
+        Ok(())
     }
-    tree.truncates = dialect == Some(Dialect::Avrae);
-    Ok(parser.tree)
 }
 
 pub(super) struct Parser<'a> {
     pub scanner: Scanner<'a>,
-    pub tree: Expression,
+    pub tree: &'a mut Expression,
     pub dialect: Option<Dialect>,
     pub limits: Limits,
     depth: usize,
@@ -66,8 +75,8 @@ impl Parser<'_> {
         let right = self.sum()?;
         let doubtful = !self.speaks(Dialect::Avrae) && relation != Relation::Unequal;
         let number = self.tree.literal(right);
-        if doubtful && number.is_some() && could_mean_counting(&self.tree, left, number) {
-            return Err(count_or_total(&self.tree, left, relation, right));
+        if doubtful && number.is_some() && could_mean_counting(self.tree, left, number) {
+            return Err(count_or_total(self.tree, left, relation, right));
         }
         if lone_equals {
             let (left, right) = (self.scanner.quote(start..sign), self.since(sign + 1));
@@ -91,6 +100,7 @@ impl Parser<'_> {
         })
     }
 
+    #[inline(always)]
     fn product(&mut self) -> Result<Id> {
         self.chain(Self::signed, |scanner| match scanner.peek() {
             b'*' => Some(Operator::Multiply),
@@ -109,12 +119,15 @@ impl Parser<'_> {
     ) -> Result<Id> {
         let start = self.scanner.at;
         let first = operand(self)?;
+        if operator(&self.scanner).is_none() {
+            return Ok(first);
+        }
         let mut rest = SmallVec::new();
         while let Some(operator) = operator(&self.scanner) {
             self.scanner.advance(operator.spelling().len());
             rest.push((operator, operand(self)?));
         }
-        Ok(if rest.is_empty() { first } else { self.node(start, Syntax::Chain(first, rest)) })
+        Ok(self.node(start, Syntax::Chain(first, rest)))
     }
 
     fn signed(&mut self) -> Result<Id> {

@@ -8,12 +8,23 @@ use super::outlook::could_mean_counting;
 use super::syntax::{Amount, Expression, Group, Id, Relation, Syntax};
 use crate::program::{Modifier, Selector, Term};
 
-#[inline]
+/// A few characters are quicker pushed than copied.
+#[inline(always)]
 pub(super) fn push_number(out: &mut String, number: i64) {
-    match u8::try_from(number) {
-        Ok(digit @ ..10) => out.push(char::from(b'0' + digit)),
-        _ => out.push_str(itoa::Buffer::new().format(number)),
+    let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
+    let Ok(small @ ..1000) = u32::try_from(number) else { return push_long_number(out, number) };
+    if small >= 10 {
+        if small >= 100 {
+            out.push(digit(small / 100));
+        }
+        out.push(digit(small / 10));
     }
+    out.push(digit(small));
+}
+
+#[inline(never)]
+fn push_long_number(out: &mut String, number: i64) {
+    out.push_str(itoa::Buffer::new().format(number));
 }
 
 impl fmt::Display for Expression {
@@ -76,17 +87,20 @@ impl<'a> Printer<'a> {
     }
 
     pub fn wrapped(&mut self, opening: Option<&str>, id: Id) {
-        self.out.extend(opening);
+        let Some(opening) = opening else { return self.node(id) };
+        self.out.push_str(opening);
         self.node(id);
-        self.out.extend(opening.map(|_| ')'));
+        self.out.push(')');
     }
 
     /// Narration is spaced for reading.
     fn sign(&mut self, sign: &str) {
-        let space = self.scene.is_some().then_some(' ');
-        self.out.extend(space);
+        if self.scene.is_none() {
+            return self.push_sign(sign);
+        }
+        self.out.push(' ');
         self.push_sign(sign);
-        self.out.extend(space);
+        self.out.push(' ');
     }
 
     #[inline]
@@ -187,14 +201,15 @@ impl<'a> Printer<'a> {
             self.out.push('@');
             self.text(&self.tree.variables[place]);
         }
-        _ = match value {
-            None => Ok(()),
-            Some(value) if self.scene.is_some() => write!(self.out, " ({value})"),
-            Some(value) if value.denominator == 1 && value.numerator >= 0 => {
-                write!(self.out, "{value}")
-            }
-            Some(value) => write!(self.out, "({value})"),
-        };
+        let Some(value) = value else { return };
+        if self.scene.is_some() {
+            self.out.push(' ');
+        } else if value.denominator == 1 && value.numerator >= 0 {
+            return value.push(&mut self.out);
+        }
+        self.out.push('(');
+        value.push(&mut self.out);
+        self.out.push(')');
     }
 
     fn members(&mut self, members: &[Id], kept: Option<Vec<bool>>) {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::print::{Printer, push_number};
-use super::syntax::{Amount, FATE, Syntax, Tally};
+use super::syntax::{Amount, FATE, Id, Syntax, Tally};
 use crate::program::{Comparison, Die, End, Explosion, Modifier, Pool, Selector, Term};
 
 /// A face of greater weight is written `face:weight` and not repeated.
@@ -24,17 +24,20 @@ impl Printer<'_> {
         pool.modifiers.iter().for_each(|modifier| self.modifier(modifier, None));
     }
 
+    #[inline(always)]
     fn amount(&mut self, amount: Amount) {
         match amount {
             Amount::Number(number) => push_number(&mut self.out, number),
-            Amount::Computed(id) => {
-                let outer = std::mem::take(&mut self.pooled);
-                let bracketed = matches!(self.tree.syntax(id), Syntax::Parenthesised(_));
-                self.wrapped((!bracketed).then_some("("), id);
-                self.pooled = outer;
-            }
+            Amount::Computed(id) => self.computed(id),
             Amount::Usual => {}
         }
+    }
+
+    fn computed(&mut self, id: Id) {
+        let outer = std::mem::take(&mut self.pooled);
+        let bracketed = matches!(self.tree.syntax(id), Syntax::Parenthesised(_));
+        self.wrapped((!bracketed).then_some("("), id);
+        self.pooled = outer;
     }
 
     pub fn term(&mut self, term: &Term<Amount>) {
@@ -63,6 +66,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline]
     pub fn tally(&mut self, tally: Option<&Tally>, term: Option<&Term<Amount>>) {
         let Some(tally) = tally else { return };
         let seen = term.map(|term| (term, term.modifiers.len()));

@@ -54,9 +54,12 @@ pub(super) struct Scanner<'a> {
     pub at: usize,
     /// The end of the last one.
     pub end: usize,
+    /// The byte at the start of the next token.
+    next: u8,
 }
 
 impl<'a> Scanner<'a> {
+    #[inline(always)]
     pub fn new(text: &'a str) -> Self {
         let (bytes, offsets) = if text.is_ascii() {
             (Cow::Borrowed(text.as_bytes()), Vec::new())
@@ -64,7 +67,7 @@ impl<'a> Scanner<'a> {
             let offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
             (text.chars().map(folded).collect(), offsets.collect())
         };
-        let mut scanner = Self { text, bytes, offsets, at: 0, end: 0 };
+        let mut scanner = Self { text, bytes, offsets, at: 0, end: 0, next: END };
         scanner.advance(0);
         scanner
     }
@@ -80,7 +83,7 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     pub fn peek(&self) -> u8 {
-        self.byte(self.at)
+        self.next
     }
 
     /// How many characters from here on pass the test.
@@ -94,7 +97,15 @@ impl<'a> Scanner<'a> {
     pub fn advance(&mut self, length: usize) {
         self.at += length;
         self.end = self.at;
-        self.at += self.run(|byte| byte.is_ascii_whitespace());
+        while self.bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
+            self.at += 1;
+        }
+        self.next = self.byte(self.at);
+    }
+
+    /// Goes back to the token at `at`, after one that ended at `end`.
+    pub fn rewind(&mut self, at: usize, end: usize) {
+        (self.at, self.end, self.next) = (at, end, self.byte(at));
     }
 
     #[inline(always)]
@@ -142,10 +153,23 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes a number, as its digits and how many of them follow the point.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<(u64, u32)> {
+        let (mut end, mut digits) = (self.at, 0_u64);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(end) {
+            (end, digits) = (end + 1, digits.wrapping_mul(10).wrapping_add((digit - b'0').into()));
+        }
+        if end - self.at > u64::MAX.ilog10() as usize || self.bytes.get(end) == Some(&b'.') {
+            return self.long_number(end);
+        }
+        self.advance(end - self.at);
+        Ok((digits, 0))
+    }
+
+    /// A number that may overflow or go on past `point`, where its whole part ends.
+    #[cold]
+    fn long_number(&mut self, point: usize) -> Result<(u64, u32)> {
         let start = self.at;
-        let point = start + self.run(|byte| byte.is_ascii_digit());
         let (mut end, mut significant) = (point, point);
         if self.byte(point) == b'.' && self.byte(point + 1).is_ascii_digit() {
             end += 1;

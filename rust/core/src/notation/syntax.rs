@@ -128,9 +128,12 @@ impl Expression {
             .map(|node| node.1.clone())
     }
 
-    /// Starts with the kilobyte that allocators serve fastest, which is enough for most text.
-    pub(super) fn empty() -> Self {
-        Self { nodes: Vec::with_capacity(1024 / size_of::<(Syntax, Span)>()), ..Self::default() }
+    /// Leaves room in the kilobyte that allocators serve fastest, which is enough for most text.
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.nodes.reserve(1024 / size_of::<(Syntax, Span)>());
+        self.variables.clear();
+        self.comment = None;
     }
 
     #[inline(always)]

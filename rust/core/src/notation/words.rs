@@ -66,8 +66,12 @@ impl Parser<'_> {
 
     /// Whether the letters that come next are a word of prose, though they start like a modifier.
     /// `dex` would otherwise drop a die and explode twice.
+    #[inline]
     pub fn at_prose(&self, first_length: usize) -> bool {
         let start = self.scanner.at;
+        if !self.scanner.byte(start + first_length).is_ascii_alphabetic() {
+            return false;
+        }
         let end = start + self.scanner.run(|byte| byte.is_ascii_alphabetic());
         let (mut place, mut words) = (start + first_length, 1);
         while place < end {

@@ -1,13 +1,9 @@
 //! The only way to make a program. Its constructors fold constants, track ranges and share equal nodes.
 
-use std::cell::Cell;
-
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{
-    Binary, Carried, Loop, Message, Modifier, Node, NodeId, Op, Pool, Program, Range, Reading, Term, Value,
-};
+use super::{Binary, Carried, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
 use crate::{Error, Limits, Result};
 
 /// Engines walk nested loops by recursion.
@@ -42,7 +38,7 @@ pub struct Builder {
     program: Program,
     scopes: SmallVec<[Scope; 1]>,
     current: usize,
-    /// The scope of each node.
+    /// The scope of each node, as far as the last that is inside a loop.
     homes: Vec<usize>,
     shared: FxHashMap<(Op, Value), NodeId>,
     /// How many of the nodes `shared` covers.
@@ -50,36 +46,57 @@ pub struct Builder {
     guard: Value,
 }
 
+impl Program {
+    pub(crate) fn empty(limits: Limits) -> Self {
+        Self { inputs: Vec::new(), nodes: Vec::new(), main: Vec::new(), outputs: Vec::new(), limits }
+    }
+}
+
+/// Takes a list's memory, to be filled again.
+#[inline(always)]
+fn emptied<T>(list: &mut Vec<T>, room: usize) -> Vec<T> {
+    list.clear();
+    if list.capacity() == 0 { Vec::with_capacity(room) } else { std::mem::take(list) }
+}
+
 impl Builder {
-    #[inline]
     pub fn new(limits: Limits) -> Self {
-        let nodes = Vec::with_capacity(USUAL_NODES);
-        let program = Program { inputs: Vec::new(), nodes, main: Vec::new(), outputs: Vec::new(), limits };
-        let scopes =
-            SmallVec::from_buf([Scope { block: Vec::with_capacity(USUAL_NODES), ..Scope::default() }]);
-        let homes = Vec::with_capacity(USUAL_NODES);
+        Self::reusing(&mut Program::empty(limits), limits)
+    }
+
+    /// Builds in the memory of a program that is no longer wanted.
+    #[inline(always)]
+    pub(crate) fn reusing(old: &mut Program, limits: Limits) -> Self {
+        let (nodes, outputs) = (emptied(&mut old.nodes, USUAL_NODES), emptied(&mut old.outputs, 1));
+        let program = Program { inputs: Vec::new(), nodes, main: Vec::new(), outputs, limits };
+        let block = emptied(&mut old.main, USUAL_NODES);
+        let scopes = SmallVec::from_buf([Scope { block, ..Scope::default() }]);
         Self {
             program,
             scopes,
             current: 0,
-            homes,
+            homes: Vec::new(),
             shared: FxHashMap::default(),
             indexed: 0,
             guard: Value::TRUE,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish(mut self, outputs: impl IntoIterator<Item = Value>) -> Result<Program> {
         if self.current != 0 {
             return Err(Error::malformed("a loop was begun and never ended"));
         }
         self.check_size()?;
-        self.program.outputs = outputs.into_iter().map(|output| self.visible(output)).collect();
+        for output in outputs {
+            let output = self.visible(output);
+            self.program.outputs.push(output);
+        }
         self.program.main = std::mem::take(&mut self.scopes[0].block);
         Ok(self.program)
     }
 
+    #[inline]
     pub fn check_size(&self) -> Result<()> {
         if self.program.nodes.len() > MOST_NODES {
             return Err(Error::limit(format!("past the limit of {MOST_NODES} steps in one rule")));
@@ -146,6 +163,7 @@ impl Builder {
         self.pure(Op::Binary(op, left, right), range, fallible)
     }
 
+    #[inline(always)]
     fn identity(&mut self, op: Binary, left: Value, right: Value) -> Option<Value> {
         use Binary::*;
         let (a, b) = (self.range(left), self.range(right));
@@ -195,7 +213,7 @@ impl Builder {
         self.throw_owned(pool.clone())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn throw_owned(&mut self, mut pool: Pool<Value>) -> Result<NodeId> {
         if pool.modifiers.iter().any(|modifier| modifier.throws_more()) {
             return Err(Error::malformed("only a single term of dice can reroll or explode"));
@@ -203,22 +221,8 @@ impl Builder {
         if self.scopes.len() > 1 {
             pool = pool.map(|value| self.visible(value));
         }
-        let fallible =
-            !self.plainly_safe(&pool) && pool.map(|value| self.range(value)).can_fail(self.limits());
+        let fallible = pool.can_fail(|value| self.range(value), self.limits());
         Ok(self.effect(Op::Throw(Box::new(pool)), self.guard, fallible))
-    }
-
-    /// Most pools are constants that pass their check and cannot explode past 64 bits, and need no ranges.
-    fn plainly_safe(&self, pool: &Pool<Value>) -> bool {
-        let computed = Cell::new(false);
-        let number = |value: Value| {
-            computed.set(computed.get() || value.constant().is_none());
-            value.constant().unwrap_or(1)
-        };
-        let explodes = |term: &Term<Value>| {
-            term.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Explode { .. }))
-        };
-        !pool.terms.iter().any(explodes) && pool.check_with(number, self.limits()).is_ok() && !computed.get()
     }
 
     /// Reads a throw made in the current block.
@@ -227,11 +231,10 @@ impl Builder {
         let Some(Node { op: Op::Throw(pool), guard, .. }) = self.program.nodes.get(throw.index()) else {
             return Err(Error::malformed("only a throw of dice can be read"));
         };
-        if self.homes[throw.index()] != self.current {
+        if self.home_of(throw) != self.current {
             return Err(Error::malformed("dice can be read only in the loop that threw them"));
         }
-        let ranges = pool.map(|value| self.range(value));
-        let (range, fallible) = ranges.reading_range(&reading.map(|value| self.range(value)), self.limits());
+        let (range, fallible) = pool.reading_range(&reading, |value| self.range(value), self.limits());
         Ok(match range.single() {
             Some(number) if !fallible => number.into(),
             _ => self
@@ -325,7 +328,7 @@ impl Builder {
                 range: self.range(value),
                 fallible: false,
             };
-            value = self.share(node, self.homes[looped.index()]);
+            value = self.share(node, self.home_of(looped));
         }
         value
     }
@@ -336,9 +339,14 @@ impl Builder {
     }
 
     fn home(&self, value: Value) -> usize {
-        value.node().map_or(0, |id| self.homes[id.index()])
+        value.node().map_or(0, |id| self.home_of(id))
     }
 
+    fn home_of(&self, id: NodeId) -> usize {
+        self.homes.get(id.index()).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
     fn pure(&mut self, op: Op, range: Range, fallible: bool) -> Value {
         if fallible && self.guard != Value::FALSE {
             return self.share(Node { op, guard: self.guard, range, fallible }, self.current);
@@ -352,20 +360,32 @@ impl Builder {
         self.share(Node { op, guard: Value::TRUE, range, fallible }, home)
     }
 
-    #[inline]
+    #[inline(always)]
     fn share(&mut self, node: Node, home: usize) -> Value {
-        let nodes = &self.program.nodes;
-        let known = if nodes.len() <= FEW_NODES {
-            nodes
-                .iter()
-                .rposition(|known| known.op == node.op && known.guard == node.guard)
-                .map(|place| NodeId(place as u32))
-        } else {
-            self.indexed(&node)
+        // An equal node comes after all that it reads, which was most often built just now.
+        let after = |value: Value| value.node().map_or(0, |id| id.index() + 1);
+        let first = match node.op {
+            Op::Binary(_, left, right) => after(left).max(after(right)),
+            Op::Select(flag, yes, no) => after(flag).max(after(yes)).max(after(no)),
+            Op::Read(read, _) | Op::Last(read, _) => read.index() + 1,
+            _ => 0,
         };
-        Value::Node(
-            known.filter(|known| self.homes[known.index()] == home).unwrap_or_else(|| self.place(node, home)),
-        )
+        if first < self.program.nodes.len()
+            && let Some(known) = self.equal_from(first, &node)
+            && self.home_of(known) == home
+        {
+            return Value::Node(known);
+        }
+        Value::Node(self.place(node, home))
+    }
+
+    fn equal_from(&mut self, first: usize, node: &Node) -> Option<NodeId> {
+        let later = &self.program.nodes[first..];
+        if later.len() > FEW_NODES {
+            return self.indexed(node);
+        }
+        let place = later.iter().rposition(|known| known.op == node.op && known.guard == node.guard)?;
+        Some(NodeId((first + place) as u32))
     }
 
     /// The latest node equal to this one, once those built since the last search have been indexed.
@@ -379,22 +399,30 @@ impl Builder {
         self.shared.get(&(node.op.clone(), node.guard)).copied()
     }
 
+    #[inline(always)]
     fn effect(&mut self, op: Op, guard: Value, fallible: bool) -> NodeId {
         let fallible = fallible && guard != Value::FALSE;
         self.place(Node { op, guard, range: Range::only(0), fallible }, self.current)
     }
 
     fn variable(&mut self, op: Op, range: Range, home: usize) -> NodeId {
-        self.program.nodes.push(Node { op, guard: Value::TRUE, range, fallible: false });
-        self.homes.push(home);
-        NodeId(self.homes.len() as u32 - 1)
+        self.push(Node { op, guard: Value::TRUE, range, fallible: false }, home)
     }
 
-    #[inline]
-    fn place(&mut self, node: Node, home: usize) -> NodeId {
-        let id = NodeId(self.homes.len() as u32);
+    #[inline(always)]
+    fn push(&mut self, node: Node, home: usize) -> NodeId {
+        let place = self.program.nodes.len();
         self.program.nodes.push(node);
-        self.homes.push(home);
+        if home != 0 {
+            self.homes.resize(place, 0);
+            self.homes.push(home);
+        }
+        NodeId(place as u32)
+    }
+
+    #[inline(always)]
+    fn place(&mut self, node: Node, home: usize) -> NodeId {
+        let id = self.push(node, home);
         match self.scopes[home].closed.map(|looped| &mut self.program.nodes[looped.index()].op) {
             // Only the `Last` of an inner loop, first wanted after the outer one has ended too.
             Some(Op::Loop(looped)) => looped.body.push(id),

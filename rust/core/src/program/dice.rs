@@ -144,6 +144,13 @@ impl<V: Copy> Reading<V> {
 }
 
 impl<V: Copy> Modifier<V> {
+    /// Converts each of a list, which is most often empty.
+    #[inline(always)]
+    pub(crate) fn map_each<W>(all: &[Self], convert: impl FnMut(&Self) -> Modifier<W>) -> Vec<Modifier<W>> {
+        if all.is_empty() { Vec::new() } else { all.iter().map(convert).collect() }
+    }
+
+    #[inline(always)]
     pub fn map<W>(&self, convert: impl FnOnce(V) -> W) -> Modifier<W> {
         match *self {
             Self::Keep(end, count) => Modifier::Keep(end, convert(count)),
@@ -190,6 +197,7 @@ impl<V: Copy> Die<V> {
         Ok(Self::Custom(merged.collect()))
     }
 
+    #[inline(always)]
     pub fn map<W>(&self, convert: impl FnOnce(V) -> W) -> Die<W> {
         match self {
             Self::Numbered(sides) => Die::Numbered(convert(*sides)),
@@ -200,6 +208,7 @@ impl<V: Copy> Die<V> {
 
 impl Die<i64> {
     /// The lowest and highest face.
+    #[inline]
     pub fn range(&self) -> Range {
         match self {
             Self::Numbered(sides) => Range::new(1, *sides),
@@ -208,6 +217,7 @@ impl Die<i64> {
     }
 
     /// The number of equally likely sides, which is the sum of the weights.
+    #[inline]
     pub fn sides(&self) -> u64 {
         match self {
             Self::Numbered(sides) => *sides as u64,
@@ -227,6 +237,7 @@ impl Die<i64> {
         faces.iter().find(passes).map_or(0, |face| face.value)
     }
 
+    #[inline]
     pub fn shows(&self, value: i64) -> bool {
         match self {
             Self::Numbered(_) => self.range().contains(value),
@@ -241,19 +252,30 @@ impl<V: Copy> Pool<V> {
     }
 
     pub fn map<W>(&self, mut convert: impl FnMut(V) -> W) -> Pool<W> {
-        let terms = self.terms.iter().map(|term| Term {
+        let mut mapped = |term: &Term<V>| Term {
             count: convert(term.count),
             die: term.die.map(&mut convert),
-            modifiers: term.modifiers.iter().map(|modifier| modifier.map(&mut convert)).collect(),
-        });
-        let terms = terms.collect();
-        Pool { terms, modifiers: self.modifiers.iter().map(|modifier| modifier.map(&mut convert)).collect() }
+            modifiers: Modifier::map_each(&term.modifiers, |modifier| modifier.map(&mut convert)),
+        };
+        let terms = match &self.terms[..] {
+            [term] => SmallVec::from_buf([mapped(term)]),
+            terms => terms.iter().map(mapped).collect(),
+        };
+        Pool { terms, modifiers: Modifier::map_each(&self.modifiers, |modifier| modifier.map(&mut convert)) }
     }
 
     /// Every count, size and threshold, in the order that [`Self::map`] visits them.
     pub fn parameters(&self) -> SmallVec<[V; 4]> {
         let mut parameters = SmallVec::new();
-        self.map(|value| parameters.push(value));
+        let visit = |modifiers: &[Modifier<V>], parameters: &mut SmallVec<_>| {
+            modifiers.iter().for_each(|modifier| _ = modifier.map(|value| parameters.push(value)));
+        };
+        for term in &self.terms {
+            parameters.push(term.count);
+            term.die.map(|sides| parameters.push(sides));
+            visit(&term.modifiers, &mut parameters);
+        }
+        visit(&self.modifiers, &mut parameters);
         parameters
     }
 }
@@ -280,9 +302,19 @@ impl Pool<i64> {
 impl<V: Copy> Pool<V> {
     /// [`Pool::check`], for a pool whose numbers are looked up.
     pub fn check_with(&self, number: impl Fn(V) -> i64, limits: Limits) -> Result<()> {
+        self.check_sized(&number, &number, limits)
+    }
+
+    /// The sizes of dice are looked up apart from the other numbers.
+    pub(super) fn check_sized(
+        &self,
+        number: impl Fn(V) -> i64,
+        size: impl Fn(V) -> i64,
+        limits: Limits,
+    ) -> Result<()> {
         let mut dice = 0_i64;
         for term in &self.terms {
-            let (count, die) = (number(term.count), term.die.map(&number));
+            let (count, die) = (number(term.count), term.die.map(&size));
             if count < 0 {
                 return Err(Error::refused(format!("cannot throw {count} dice")));
             }
@@ -303,12 +335,16 @@ impl<V: Copy> Pool<V> {
                 return Err(Error::refused("every face rerolls or explodes, so this roll would never stop"));
             }
         }
-        for modifier in self.terms.iter().flat_map(|term| &term.modifiers).chain(&self.modifiers) {
-            if let Modifier::Keep(_, count @ ..0) | Modifier::Drop(_, count @ ..0) = modifier.map(&number) {
-                return Err(Error::refused(format!("cannot keep or drop {count} dice")));
-            }
-        }
-        Ok(())
+        let check_counts = |modifiers: &[Modifier<V>]| {
+            modifiers.iter().try_for_each(|modifier| match *modifier {
+                Modifier::Keep(_, count) | Modifier::Drop(_, count) if number(count) < 0 => {
+                    Err(Error::refused(format!("cannot keep or drop {} dice", number(count))))
+                }
+                _ => Ok(()),
+            })
+        };
+        self.terms.iter().try_for_each(|term| check_counts(&term.modifiers))?;
+        check_counts(&self.modifiers)
     }
 }
 

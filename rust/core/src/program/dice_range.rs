@@ -1,6 +1,8 @@
 //! Bounds on what a throw can give, when its counts and sizes are only known to lie in ranges.
 
-use super::{Die, Explosion, Modifier, Pool, Range, Reading};
+use std::cell::Cell;
+
+use super::{Explosion, Modifier, Pool, Range, Reading, Term};
 use crate::Limits;
 
 /// Bounds on a group of kept dice: how many there are, and what each can show.
@@ -13,7 +15,20 @@ struct Kept {
 }
 
 impl Kept {
+    #[inline(always)]
+    fn of<V: Copy>(term: &Term<V>, range: impl Fn(V) -> Range, limits: Limits) -> Self {
+        let faces = term.die.map(|sides| range(sides).high.clamp(1, limits.sides.max(1))).range();
+        let (low, high, count) = (i128::from(faces.low), i128::from(faces.high), range(term.count));
+        let allowed = |count: i64| count.min(limits.dice).max(0).into();
+        let mut kept = Self { fewest: allowed(count.low), most: allowed(count.high), low, high };
+        for modifier in &term.modifiers {
+            kept = kept.after(&modifier.map(&range), (low, high), limits);
+        }
+        kept
+    }
+
     /// `faces` bounds a freshly thrown die.
+    #[inline(always)]
     fn after(mut self, modifier: &Modifier<Range>, faces: (i128, i128), limits: Limits) -> Self {
         let ends = |range: &Range| (i128::from(range.low), i128::from(range.high));
         match modifier {
@@ -69,62 +84,57 @@ impl Kept {
     }
 }
 
-impl Pool<Range> {
-    fn groups(&self, limits: Limits) -> impl Iterator<Item = Kept> {
-        self.terms.iter().map(move |term| {
-            let faces = term.die.map(|sides| sides.high.clamp(1, limits.sides.max(1))).range();
-            let (low, high) = (i128::from(faces.low), i128::from(faces.high));
-            let [fewest, most] =
-                [term.count.low, term.count.high].map(|count| count.min(limits.dice).max(0).into());
-            let thrown = Kept { fewest, most, low, high };
-            term.modifiers.iter().fold(thrown, |kept, modifier| kept.after(modifier, (low, high), limits))
-        })
-    }
-
-    fn kept(&self, limits: Limits) -> Kept {
-        let all =
-            self.groups(limits).reduce(Kept::joined).unwrap_or(Kept { fewest: 0, most: 0, low: 0, high: 0 });
-        self.modifiers.iter().fold(all, |kept, modifier| kept.after(modifier, (all.low, all.high), limits))
-    }
-
+/// `range` bounds each of the pool's numbers.
+impl<V: Copy> Pool<V> {
     /// Whether some numbers in the ranges fail [`Pool::check`], or a single die can overflow.
-    pub(super) fn can_fail(&self, limits: Limits) -> bool {
-        let computed_repeat = self.terms.iter().any(|term| {
-            let fewest_faces = term.die.map(|sides| sides.low).range();
-            let mut selectors = term.modifiers.iter().filter_map(Modifier::repeats_on);
-            // A threshold between the two ends can match a lone face that neither end matches.
-            selectors.any(|selector| fewest_faces.single().is_some_and(|face| selector.value.contains(face)))
-        });
-        let smallest_dice = |pool: Pool<i64>| {
-            let terms = pool.terms.into_iter().zip(&self.terms).map(|(mut term, ranges)| {
-                if let Die::Numbered(sides) = ranges.die {
-                    term.die = Die::Numbered(sides.low);
-                }
-                term
-            });
-            Pool { terms: terms.collect(), modifiers: pool.modifiers }
+    pub(super) fn can_fail(&self, range: impl Fn(V) -> Range, limits: Limits) -> bool {
+        let varies = Cell::new(false);
+        let high = |value| range(value).high;
+        let low = |value| {
+            varies.set(varies.get() || range(value).single().is_none());
+            range(value).low
         };
-        let (lows, highs) = (self.map(|range| range.low), self.map(|range| range.high));
-        let overflows = self.groups(limits).any(|kept| Range::spanning([kept.low, kept.high]).1);
-        computed_repeat
-            || overflows
-            || lows.check(limits).is_err()
-            || highs.check(limits).is_err()
-            || smallest_dice(highs).check(limits).is_err()
+        let overflows = |term: &Term<V>| {
+            term.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Explode { .. })) && {
+                let kept = Kept::of(term, &range, limits);
+                Range::spanning([kept.low, kept.high]).1
+            }
+        };
+        // A threshold between the two ends can match a lone face that neither end matches.
+        let computed_repeat = |term: &Term<V>| {
+            let lone_face = term.die.map(low).range().single();
+            let mut selectors = term.modifiers.iter().filter_map(Modifier::repeats_on);
+            selectors.any(|selector| lone_face.is_some_and(|face| range(selector.value).contains(face)))
+        };
+        if self.check_with(low, limits).is_err() || self.terms.iter().any(overflows) {
+            return true;
+        }
+        varies.get()
+            && (self.terms.iter().any(computed_repeat)
+                || self.check_with(high, limits).is_err()
+                || self.check_sized(high, low, limits).is_err())
     }
 
     /// Every value of the reading, and whether it can overflow.
-    pub(super) fn reading_range(&self, reading: &Reading<Range>, limits: Limits) -> (Range, bool) {
-        let kept = self.kept(limits);
+    #[inline(always)]
+    pub(super) fn reading_range(
+        &self,
+        reading: &Reading<V>,
+        range: impl Fn(V) -> Range,
+        limits: Limits,
+    ) -> (Range, bool) {
+        let groups = self.terms.iter().map(|term| Kept::of(term, &range, limits));
+        if matches!(reading, Reading::Sum) && self.modifiers.is_empty() {
+            let (low, high) = groups.map(Kept::sum).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+            return Range::spanning([low, high]);
+        }
+        let all = groups.reduce(Kept::joined).unwrap_or(Kept { fewest: 0, most: 0, low: 0, high: 0 });
+        let modifiers = self.modifiers.iter().map(|modifier| modifier.map(&range));
+        let kept = modifiers.fold(all, |kept, modifier| kept.after(&modifier, (all.low, all.high), limits));
         let die_or_zero = |always_a_die: bool| {
             (Range::spanning([kept.low, kept.high].into_iter().chain((!always_a_die).then_some(0))).0, false)
         };
-        match reading {
-            Reading::Sum if self.modifiers.is_empty() => {
-                let (low, high) =
-                    self.groups(limits).map(Kept::sum).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-                Range::spanning([low, high])
-            }
+        match reading.map(&range) {
             Reading::Sum => Range::spanning(<[i128; 2]>::from(kept.sum())),
             Reading::Count(_) => Range::spanning([0, kept.most]),
             Reading::Nth(_, place) => die_or_zero(place.low >= 1 && i128::from(place.high) <= kept.fewest),

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::source::{Drawn, Source};
 use crate::Result;
 use crate::program::{Binary, Die, End, Explosion, Modifier, Pool, Reading, Selector};
 
@@ -28,7 +29,10 @@ pub struct Hand {
     pub dice: Vec<RolledDie>,
 }
 
-type Scratch<T> = SmallVec<[T; 32]>;
+/// This many dice are ranked without allocating.
+const FEW_DICE: usize = 24;
+
+type Scratch<T> = SmallVec<[T; FEW_DICE]>;
 
 impl Hand {
     /// Throws a pool that has passed [`Pool::check`], in place of what the hand held.
@@ -37,26 +41,32 @@ impl Hand {
         &mut self,
         pool: &Pool<V>,
         number: impl Fn(V) -> i64,
-        mut draw: impl FnMut(&Die<i64>) -> Result<i64>,
+        draw: impl FnMut(&Die<i64>) -> Result<i64>,
+    ) -> Result<()> {
+        self.throw_from(pool, number, Drawn(draw))
+    }
+
+    #[inline(always)]
+    pub(super) fn throw_from<V: Copy>(
+        &mut self,
+        pool: &Pool<V>,
+        number: impl Fn(V) -> i64,
+        mut source: impl Source,
     ) -> Result<()> {
         self.dice.clear();
         for (place, term) in pool.terms.iter().enumerate() {
             let (start, die) = (self.dice.len(), term.die.map(&number));
-            let mut another = || {
-                let (face, term) = (draw(&die)?, place as u32);
-                Ok(RolledDie {
-                    face,
-                    value: face,
-                    term,
-                    kept: true,
-                    rerolled: false,
-                    exploded: false,
-                    compounded_into: None,
-                })
+            let showing = |face| RolledDie {
+                face,
+                value: face,
+                term: place as u32,
+                kept: true,
+                rerolled: false,
+                exploded: false,
+                compounded_into: None,
             };
-            for _ in 0..number(term.count) {
-                self.dice.push(another()?);
-            }
+            source.faces(&die, number(term.count).max(0) as usize, &mut self.dice, showing)?;
+            let mut another = || source.face(&die).map(showing);
             for modifier in &term.modifiers {
                 match modifier.map(&number) {
                     Modifier::Reroll { selector, once } => {
@@ -181,25 +191,40 @@ impl Hand {
 fn rearrange(dice: &mut [RolledDie], modifier: Modifier<i64>) {
     let kept = dice.iter_mut().filter(|die| die.kept);
     match modifier {
-        Modifier::Keep(end, count) | Modifier::Drop(end, count) => {
-            let mut ranked: Scratch<&mut RolledDie> = kept.collect();
-            if end == End::Highest {
-                ranked.sort_by_key(|die| std::cmp::Reverse(die.value));
-            } else {
-                ranked.sort_by_key(|die| die.value);
-            }
-            let split = ranked.len().min(count as usize);
-            let dropped = if matches!(modifier, Modifier::Keep(..)) {
-                &mut ranked[split..]
-            } else {
-                &mut ranked[..split]
-            };
-            dropped.iter_mut().for_each(|die| die.kept = false);
-        }
+        Modifier::Keep(end, count) => rank(dice, end, count as usize, true),
+        Modifier::Drop(end, count) => rank(dice, end, count as usize, false),
         Modifier::KeepMatching(selector) => kept.for_each(|die| die.kept = selector.matches(die.value)),
         Modifier::DropMatching(selector) => kept.for_each(|die| die.kept = !selector.matches(die.value)),
         Modifier::AtLeast(floor) => kept.for_each(|die| die.value = die.value.max(floor)),
         Modifier::AtMost(ceiling) => kept.for_each(|die| die.value = die.value.min(ceiling)),
         Modifier::Reroll { .. } | Modifier::Explode { .. } => {}
+    }
+}
+
+/// Keeps, or else drops, the `count` kept dice nearest one end. Of equal dice, the earlier is nearer.
+fn rank(dice: &mut [RolledDie], end: End, count: usize, keep: bool) {
+    let flip = if end == End::Highest { !0 } else { 0 };
+    let (mut few, mut many) = ([0; FEW_DICE], Vec::new());
+    let keys = few.get_mut(..dice.len()).unwrap_or_else(|| {
+        many.resize(dice.len(), 0);
+        &mut many
+    });
+    let mut kept = 0;
+    for die in &*dice {
+        keys[kept] = die.value ^ flip;
+        kept += usize::from(die.kept);
+    }
+    // The nearest key that is left out, and how many dice with that key are taken all the same.
+    let (edge, mut ties) = if count < kept {
+        let (nearer, edge, _) = keys[..kept].select_nth_unstable(count);
+        (*edge, nearer.iter().filter(|key| *key == edge).count())
+    } else {
+        (i64::MAX, kept)
+    };
+    for die in dice {
+        let key = die.value ^ flip;
+        let tied = die.kept & (key == edge) & (ties > 0);
+        ties -= usize::from(tied);
+        die.kept &= ((key < edge) | tied) == keep;
     }
 }

@@ -6,9 +6,10 @@
 mod hand;
 mod source;
 
-use crate::program::{Loop, Node, NodeId, Op, Pool, Program, Value, too_many_dice};
+use crate::program::{Loop, Node, NodeId, Op, Pool, Program, Value};
 use crate::{Error, ErrorKind, Result};
 pub use hand::{Hand, RolledDie};
+use source::Limited;
 pub use source::{Given, Random, Source};
 
 /// Room for more dice than this in one hand is not kept for the next trial.
@@ -153,11 +154,8 @@ impl Roller {
         if place == self.hands.len() {
             self.hands.push(Hand::default());
         }
-        let dice_left = &mut self.dice_left;
-        let thrown = self.hands[place].throw(pool, number, |die| {
-            *dice_left -= 1;
-            if *dice_left < 0 { Err(too_many_dice(program.limits)) } else { source.face(die) }
-        });
+        let source = Limited { source, dice_left: &mut self.dice_left, limits: &program.limits };
+        let thrown = self.hands[place].throw_from(pool, number, source);
         self.holds_large_hand |= self.hands[place].dice.len() > LARGE_HAND;
         thrown?;
         self.thrown += self.hands[place].dice.len();

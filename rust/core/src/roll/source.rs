@@ -5,15 +5,74 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::program::{Die, Face};
-use crate::{Error, ErrorKind, Result};
+use crate::program::{Die, Face, too_many_dice};
+use crate::{Error, ErrorKind, Limits, Result};
 
 pub trait Source {
     fn face(&mut self, die: &Die<i64>) -> Result<i64>;
 
+    /// Several faces of one die, added to a list as whatever `make` makes of them.
+    fn faces<T>(
+        &mut self,
+        die: &Die<i64>,
+        count: usize,
+        list: &mut Vec<T>,
+        make: impl Fn(i64) -> T,
+    ) -> Result<()> {
+        for _ in 0..count {
+            list.push(make(self.face(die)?));
+        }
+        Ok(())
+    }
+
     /// Called once the roll needs no more faces.
     fn finish(&mut self) -> Result<()> {
         Ok(())
+    }
+}
+
+/// Faces from a function.
+pub(super) struct Drawn<F>(pub F);
+
+impl<F: FnMut(&Die<i64>) -> Result<i64>> Source for Drawn<F> {
+    #[inline(always)]
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        self.0(die)
+    }
+}
+
+/// Another source, as far as the limit on dice.
+pub(super) struct Limited<'a, S> {
+    pub source: &'a mut S,
+    pub dice_left: &'a mut i64,
+    pub limits: &'a Limits,
+}
+
+impl<S> Limited<'_, S> {
+    #[inline(always)]
+    fn spend(&mut self, count: usize) -> Result<()> {
+        *self.dice_left -= count as i64;
+        if *self.dice_left < 0 { Err(too_many_dice(*self.limits)) } else { Ok(()) }
+    }
+}
+
+impl<S: Source> Source for Limited<'_, S> {
+    #[inline(always)]
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        self.spend(1)?;
+        self.source.face(die)
+    }
+
+    #[inline(always)]
+    fn faces<T>(
+        &mut self,
+        die: &Die<i64>,
+        count: usize,
+        list: &mut Vec<T>,
+        make: impl Fn(i64) -> T,
+    ) -> Result<()> {
+        self.spend(count)?;
+        self.source.faces(die, count, list, make)
     }
 }
 
@@ -36,6 +95,13 @@ impl Random {
             faces: Vec::with_capacity(16),
             large_die: None,
         }
+    }
+
+    /// Starts again from another seed, in the same memory.
+    #[inline]
+    pub fn reseed(&mut self, seed: u64) {
+        self.generator = Xoshiro256PlusPlus::seed_from_u64(seed);
+        self.faces.clear();
     }
 
     #[inline(never)]
@@ -64,6 +130,28 @@ impl Source for Random {
         self.faces.push(face);
         Ok(face)
     }
+
+    #[inline(always)]
+    fn faces<T>(
+        &mut self,
+        die: &Die<i64>,
+        count: usize,
+        list: &mut Vec<T>,
+        make: impl Fn(i64) -> T,
+    ) -> Result<()> {
+        let start = self.faces.len();
+        if let Die::Numbered(sides) = *die {
+            // A copy of the generator can stay in registers.
+            let (mut generator, die) = (self.generator.clone(), Die::Numbered(sides));
+            self.faces.resize(start + count, 0);
+            self.faces[start..].fill_with(|| die.face(generator.random_range(0..die.sides())));
+            self.generator = generator;
+        } else {
+            (0..count).try_for_each(|_| self.face(die).map(drop))?;
+        }
+        list.extend(self.faces[start..].iter().map(|face| make(*face)));
+        Ok(())
+    }
 }
 
 /// Faces given in advance. They must be possible, and used up exactly.
@@ -76,24 +164,30 @@ impl<'a> Given<'a> {
     pub fn new(faces: &'a [i64]) -> Self {
         Self { faces, used: 0 }
     }
-}
 
-impl Source for Given<'_> {
-    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
-        let name = || match die {
+    /// Why the last face asked for will not do.
+    #[cold]
+    fn unfit(&self, die: &Die<i64>) -> Error {
+        let name = match die {
             Die::Numbered(sides) => format!("a d{sides}"),
             Die::Custom(faces) => {
                 format!("a die with faces {:?}", faces.iter().map(|face| face.value).collect::<Vec<_>>())
             }
         };
         let given = self.faces.len();
-        self.used += 1;
         let complaint = match self.faces.get(self.used - 1) {
-            Some(face) if die.shows(*face) => return Ok(*face),
-            Some(face) => format!("face {} of {given} is {face}, which {} cannot show", self.used, name()),
-            None => format!("too few faces: {given} given, and the roll goes on to {}", name()),
+            Some(face) => format!("face {} of {given} is {face}, which {name} cannot show", self.used),
+            None => format!("too few faces: {given} given, and the roll goes on to {name}"),
         };
-        Err(Error::new(ErrorKind::Faces, complaint))
+        Error::new(ErrorKind::Faces, complaint)
+    }
+}
+
+impl Source for Given<'_> {
+    #[inline(always)]
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        self.used += 1;
+        self.faces.get(self.used - 1).copied().filter(|face| die.shows(*face)).ok_or_else(|| self.unfit(die))
     }
 
     fn finish(&mut self) -> Result<()> {
