@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -68,7 +68,7 @@ def adjusted(
     return program if limits is None else program.with_limits(limits)
 
 
-class Rollable(ABC):
+class Rollable:
     """A bound action or scenario: anything but notation that the verbs take."""
 
     __slots__ = ()
@@ -82,7 +82,7 @@ class Rollable(ABC):
         """
 
 
-class Columnar(ABC):
+class Columnar:
     """Many characters that stand where one would. A rule called on them is resolved row by row."""
 
     __slots__ = ()

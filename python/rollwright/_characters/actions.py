@@ -50,10 +50,10 @@ class Rule:
         if found := self._shapes.find(call):
             return Bound(self, args, keywords, *found)
         for given in (*args, *keywords.values()):
-            for each in given if isinstance(given, list | tuple) else (given,):
+            for each in given if isinstance(given, (list, tuple)) else (given,):
                 if isinstance(each, Columnar):
                     return each.bind_rows(self._for_columns, args, keywords)
-        return Bound(self, args, keywords, *self.compiled(call))
+        return Bound(self, args, keywords, *self._traced(call))
 
     @cached_property
     def _for_columns(self) -> Rule:
@@ -64,9 +64,10 @@ class Rule:
 
     def compiled(self, call: Call) -> tuple[Compiled, list[int]]:
         """The program for this call's shape, traced if the shape is new, and the call's inputs."""
-        return self._shapes.find(call) or compile_call(
-            self._shapes, self.signature, self.run, call, borrows=self._borrows
-        )
+        return self._shapes.find(call) or self._traced(call)
+
+    def _traced(self, call: Call) -> tuple[Compiled, list[int]]:
+        return compile_call(self._shapes, self.signature, self.run, call, borrows=self._borrows)
 
     def run(self, trace: Trace, args: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         """Adds the rule's steps to a trace."""
@@ -75,8 +76,10 @@ class Rule:
             raise rule_error(
                 f"{self.name} was called on a character from outside the rule; pass it as an argument"
             )
-        rest, keywords = self.signature.validated(rest, keywords)
-        roll = Roller(trace, actor[0].value_of if actor else None)
+        # The outermost call has been checked against the signature already.
+        if trace.calls or self.signature.annotations.say_more:
+            rest, keywords = self.signature.validated(rest, keywords)
+        roll = Roller(trace, (lambda name: actor[0].value_of(name)) if actor else None)
         trace.calls += 1
         try:
             if trace.calls > _DEEPEST_CALL:

@@ -64,30 +64,34 @@ def compile_call(
 def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) -> Compiled:
     args, _, including = call
     reads, trace, layout = arguments.reads, arguments.trace, Layout(arguments.trace)
-    with trace.running():
-        listed, named = [reads.item(reads.root, place, ()) for place in range(3)][:2]
+    with trace:
+        listed, named = reads.item(reads.root, 0, ()), reads.item(reads.root, 1, ())
+        reads.constant(reads.root, 2)
         paths = _positional_paths(signature, len(args))
 
         def drafted(parent: Read, key: int | str, path: Path) -> Any:
-            return _drafted(arguments, reads.item(parent, key, path, constant=path[0] in signature.literals))
+            return _drafted(
+                arguments, reads.item(parent, key, path, constant=path[0] in signature.annotations.literals)
+            )
 
         positional = [drafted(listed, place, path) for place, path in enumerate(paths)]
         by_keyword = {name: drafted(named, name, (name,)) for name in reads.keys(named)}
 
         returned = run(trace, positional, by_keyword)
-        if not isinstance(returned, Mapping | None):
+        if not (returned is None or isinstance(returned, (dict, Mapping))):
             raise RuleError(f'a rule returns its outputs by name, such as {{"hit": hit}}, not {returned!r}')
         outputs = {name: layout.add(value) for name, value in (returned or {}).items()}
         declared = tuple(outputs)
         for step in arguments.at_end:
             step()
-        writes = {
-            path: layout.add(cell.get()) for path, cell in list(arguments.cells.items()) if cell.written
-        }
-        shown = writes | {
-            path: layout.add(read()) for path, read in arguments.shown.items() if path in writes
-        }
-        outputs = {path_name(path): shown[path] for path in writes if path[-1] is not PRESENT} | outputs
+        writes, afterwards = {}, {}
+        for path, cell in list(arguments.cells.items()):
+            if cell.written:
+                writes[path] = output = layout.add(cell.get())
+                if path[-1] is not PRESENT:
+                    read = arguments.shown.get(path)
+                    afterwards[path_name(path)] = layout.add(read()) if read else output
+        outputs = afterwards | outputs
         for name in including.splitlines():
             roles = roles_in(signature, tuple(positional), by_keyword)
             outputs[name] = layout.add(state_named(name, roles, list(outputs)))
@@ -109,7 +113,7 @@ def _drafted(arguments: Arguments, read: Read) -> Any:
     drafted = value_in(arguments.entry(read))
     pending = [drafted]
     while pending:
-        if isinstance(item := pending.pop(), SequenceDraft):
+        if type(item := pending.pop()) is SequenceDraft:
             pending += item
     return drafted
 

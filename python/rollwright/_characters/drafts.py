@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, TypeAlias
 
@@ -52,8 +51,8 @@ class Arguments:
 
     def written_under(self, root: Path, *, nested: bool = False) -> set[str]:
         """The fields of the model at `root` that have been written to, or only those written inside."""
-        paths = (path for path, cell in self.cells.items() if cell.written and len(path) > len(root) + nested)
-        return {path[len(root)] for path in paths if path[: len(root)] == root}
+        paths, depth = self.trace.written.get(root), len(root)
+        return {path[depth] for path in paths if len(path) > depth + nested} if paths else set()
 
     def cell(self, path: Path, cell: Cell) -> Cell:
         self.cells[path], cell.path = cell, path
@@ -68,8 +67,9 @@ class Holder:
         self.entries: dict[Hashable, Any] = {}
         self.draft: Any = None
 
-    def item(self, key: Hashable, **options: Any) -> Read:
-        return self.arguments.reads.item(self.read, key, (*self.read.path, key), **options)
+    def item(self, key: Hashable, *, optional: bool = False, bounds: tuple[int, int] = ANY_INTEGER) -> Read:
+        path = (*self.read.path, key)
+        return self.arguments.reads.item(self.read, key, path, optional=optional, bounds=bounds)
 
     def entry(self, key: Hashable) -> Any:
         if key not in self.entries:
@@ -90,7 +90,7 @@ class Holder:
 
 
 def value_in(entry: object) -> Any:
-    return entry.get() if isinstance(entry, Cell) else entry
+    return entry.get() if type(entry) is Cell else entry
 
 
 class ModelHolder(Holder):
@@ -105,21 +105,19 @@ class ModelHolder(Holder):
 
     def get(self, key: str) -> Any:
         if key in self.model.__pydantic_fields__:
-            return super().get(key)
+            return value_in(self.entry(key))
         if key in _REAL_ONLY:
             raise MissingAttributeError(
                 *rule_error(f"{key} works on real characters only, not inside a rule").args
             )
-        try:
-            found = inspect.getattr_static(self.model, key)
-        except AttributeError:
-            if key.startswith("_"):
-                raise
-            known = [name for name in [*self.model.__pydantic_fields__, *dir(self.model)] if name[0] != "_"]
-            raise MissingAttributeError(
-                *rule_error(str(unknown_name(key, known, "attribute"))).args
-            ) from None
-        return found.__get__(self.draft, self.model) if hasattr(found, "__get__") else found
+        for kind in self.model.__mro__:
+            if key in kind.__dict__:
+                found = kind.__dict__[key]
+                return found.__get__(self.draft, self.model) if hasattr(type(found), "__get__") else found
+        if key.startswith("_"):
+            raise AttributeError(key)
+        known = [name for name in [*self.model.__pydantic_fields__, *dir(self.model)] if name[0] != "_"]
+        raise MissingAttributeError(*rule_error(str(unknown_name(key, known, "attribute"))).args)
 
     def set(self, key: str, value: object) -> None:
         if key not in self.model.__pydantic_fields__:

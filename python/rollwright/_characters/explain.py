@@ -84,7 +84,7 @@ def _json_ready(value: object) -> object:
 def explain(character: Any, name: str) -> Explanation:
     state = open_character(character)
     explainer = _Explainer(character, state)
-    with state.trace.running():
+    with state.trace:
         finish = explainer.value(name)
     inputs = state.arguments.reads.remember(_core.Shapes(), None)
     explainer.trial = explainer.layout.finish().roll(inputs, faces=())[0]

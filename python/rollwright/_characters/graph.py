@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ from rollwright._names import fold_name, resolve_name, unknown_name
 from rollwright._rules import logic
 from rollwright._rules.reads import Read
 from rollwright._rules.roller import formula
-from rollwright._rules.trace import rule_error
+from rollwright._rules.trace import ALWAYS, rule_error
 from rollwright._rules.values import Flag, Number, Value, is_whole
 
 
@@ -46,7 +46,7 @@ class _Source(NamedTuple):
     field: str
 
 
-class ValueGraph(ModelHolder, ABC):
+class ValueGraph(ModelHolder):
     def __init__(self, arguments: Arguments, read: Read) -> None:
         super().__init__(arguments, read)
         self.book: Rulebook = self.model.__rulebook__
@@ -62,7 +62,7 @@ class ValueGraph(ModelHolder, ABC):
         self._borrowed_in_loops: set[str] = set()
         if arguments.borrows:
             self._sheet = arguments.reads.sheet(read)
-            self._origins = arguments.reads.item(self._sheet, PROVENANCE, ()).content.origins
+            self._origins = arguments.reads.constant(self._sheet, PROVENANCE).origins
             arguments.at_end.append(self._check_borrowing)
 
     @abstractmethod
@@ -70,22 +70,25 @@ class ValueGraph(ModelHolder, ABC):
         """Goes around each write to a field."""
 
     def get(self, key: str) -> Any:
-        is_value = key in self.book.stats or key in self.book.derived
-        if self._under_way and key in self.book.value_spellings and key not in self._under_way[-1].uses:
+        book = self.book
+        if self._under_way and key in book.value_spellings and key not in self._under_way[-1].uses:
             self._under_way[-1].uses.append(key)
-        if not is_value:
-            if key in self.book.fields:
-                self._rest_on({key})
-            return super().get(key)
-        if self._can_borrow(key):
+        if key not in book.stats and key not in book.derived:
+            if key not in book.fields:
+                return super().get(key)
+            return self.base(key)
+        origin = self._origins.get(key)
+        if origin and origin.borrowable and self._is_as_on_sheet(key, origin):
             return self._borrow(key)
+        if origin and not origin.modified and key in book.stats:
+            return self.base(key)
         working = self.working(key)
         self._rest_on(working.fields)
         return working.value
 
     def base(self, name: str) -> Any:
         self._rest_on({name})
-        return self.entry(name).get()
+        return value_in(self.entry(name))
 
     def without_effects(self, name: str) -> Any:
         """A value as it would be if no effect were running."""
@@ -123,9 +126,8 @@ class ValueGraph(ModelHolder, ABC):
     def written_fields(self) -> Set[str]:
         return self.arguments.written_under(self.read.path)
 
-    def _can_borrow(self, name: str) -> bool:
-        origin = self._origins.get(name)
-        if not origin or not origin.borrowable or origin.fields & self.written_fields():
+    def _is_as_on_sheet(self, name: str, origin: Origin) -> bool:
+        if self.read.path in self.trace.written and origin.fields & self.written_fields():
             return False
         return not (self.trace.loops and (self.read.path, name) in self.trace.varying)
 
@@ -133,7 +135,7 @@ class ValueGraph(ModelHolder, ABC):
         if name not in self._borrowed:
             read = self.arguments.reads.item(self._sheet, name, (*self.read.path, PROVENANCE, name))
             self._borrowed[name] = (Flag if read.found == "flag" else Number)(
-                self.trace, read.terms[0], frozenset()
+                self.trace, read.terms[0], ALWAYS
             )
         if self.trace.loops:
             self._borrowed_in_loops.add(name)
@@ -141,9 +143,9 @@ class ValueGraph(ModelHolder, ABC):
 
     def _check_borrowing(self) -> None:
         """A loop may have gone on to write what a borrowed value rests on. Then the trace is void."""
-        written = self.written_fields()
-        stale = [name for name in self._borrowed_in_loops if self._origins[name].fields & written]
-        self.trace.varying.update((self.read.path, name) for name in stale)
+        for name in self._borrowed_in_loops:
+            if self._origins[name].fields & self.written_fields():
+                self.trace.varying.add((self.read.path, name))
 
     def working(self, name: str) -> Working:
         if self._epoch != self.trace.epoch:
@@ -162,7 +164,7 @@ class ValueGraph(ModelHolder, ABC):
     def _work_out(self, working: Working) -> None:
         name, derived = working.name, self.book.derived.get(working.name)
         working.value = working.base = derived(self.draft) if derived else self.base(name)
-        if not isinstance(working.base, Value | int | float | Fraction | str):
+        if not isinstance(working.base, (Value, int, str, float, Fraction)):
             raise rule_error(f"{name} must be a number, a flag or a text, not {working.base!r}")
         if name in self._origins and not self._origins[name].modified:
             return

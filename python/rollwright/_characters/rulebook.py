@@ -31,6 +31,10 @@ class Rulebook:
         self.fields = character.__pydantic_fields__
         self.stats = self.of_kind(Stat)
         self.pools = self.of_kind(Pool)
+        pools = self.pools.items()
+        self.maxima = {name: pool.maximum for name, pool in pools if isinstance(pool.maximum, str)}
+        """By pool, the value that is its maximum."""
+        self.shields = {name: pool.shields for name, pool in pools if pool.shields}
         self.derived: dict[str, Derived[Any]] = self.of_kind(Derived)
         self.effects = self.of_kind(DeclaredEffect)
         self.checks = self.of_kind(Check)

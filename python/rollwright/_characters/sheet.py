@@ -35,7 +35,7 @@ def open_character(character: Any) -> CharacterState:
     """Begins a trace whose only argument is this character."""
     character.__rulebook__.check_names()
     arguments = Arguments((character,), open_model)
-    with arguments.trace.running():
+    with arguments.trace:
         return CharacterState(arguments, arguments.reads.item(arguments.reads.root, 0, ("actor",)))
 
 
@@ -79,7 +79,7 @@ def _trace(
 ) -> tuple[SheetProgram, list[int]]:
     state = open_character(character)
     trace, reads, layout = state.trace, state.arguments.reads, Layout(state.trace)
-    with trace.running():
+    with trace:
         worked = values_of(state)
         integers = {
             name: 0

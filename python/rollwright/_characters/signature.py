@@ -6,8 +6,7 @@ import inspect
 import operator
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
@@ -27,29 +26,56 @@ _BOUNDS = {
 _STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
 
 
+class Annotations:
+    """What a rule's annotations ask of its arguments."""
+
+    def __init__(self, hints: Mapping[str, Any], parameters: Iterable[str]) -> None:
+        self.hints = {name: hints[name] for name in parameters if name in hints}
+        self.literals: set[str] = set()
+        """Parameters limited to a few values. They are shape, so a rule gets them as plain values."""
+        self.bounds: list[tuple[str, str, int]] = []
+        self.text_validators: dict[str, TypeAdapter[Any]] = {}
+        """For the parameters whose annotations say more about a text than its type, as `rw.one_of` does."""
+        for name, hint in self.hints.items():
+            if not isinstance(hint, type):
+                self._read(name, hint)
+        self.say_more = bool(self.bounds or self.text_validators)
+        """Whether they ask for more than types."""
+
+    def _read(self, name: str, hint: Any) -> None:
+        bare, *notes = get_args(hint) if get_origin(hint) is Annotated else [hint]
+        if get_origin(bare) is Literal:
+            self.literals.add(name)
+        self.bounds += [
+            (name, bound, getattr(constraint, bound))
+            for note in notes
+            for constraint in getattr(note, "metadata", [note])
+            for bound in _BOUNDS
+            if getattr(constraint, bound, None) is not None
+        ]
+        if {Annotated, str} <= {part for part in types_in(hint) if part is Annotated or part is str}:
+            self.text_validators[name] = TypeAdapter(hint)
+
+
 class Signature:
     """A rule's parameters as its callers see them: without `roll`, and with `self` named "actor"."""
 
     def __init__(self, function: Callable[..., object], *, has_actor: bool) -> None:
         self._function, self.has_actor = function, has_actor
-        self._from_roll_on = list(inspect.signature(function).parameters.values())[has_actor:]
-        names = [parameter.name for parameter in self._from_roll_on]
-        if not names or names[0].strip("_") not in ("roll", ""):
+        self._inspected = inspect.signature(function)
+        self.parameters = self._inspected.parameters.copy()
+        """Those after `roll`."""
+        self._leading = [*self.parameters][: has_actor + 1]
+        if len(self._leading) <= has_actor or self._leading[-1].strip("_") not in ("roll", ""):
             raise rule_error(
                 f"the {'second' if has_actor else 'first'} parameter of {function.__name__} must be `roll`"
             )
-        self._checkers: dict[str, TypeAdapter[Any]] = {}
+        for name in self._leading:
+            del self.parameters[name]
+        self._annotations: Annotations | None = None
+        self._checkers: dict[str, tuple[Any, TypeAdapter[Any]]] = {}
         self.scope: dict[str, Any] = {}
         """Names for annotations to find, such as the class that was being defined."""
-
-    @cached_property
-    def parameters(self) -> Mapping[str, inspect.Parameter]:
-        """Those after `roll`."""
-        return {parameter.name: parameter for parameter in self._from_roll_on[1:]}
-
-    @cached_property
-    def _inspected(self) -> inspect.Signature:
-        return inspect.Signature(list(self.parameters.values()))
 
     def hints(self, *, include_extras: bool = False) -> dict[str, Any]:
         try:
@@ -58,77 +84,59 @@ class Signature:
             # Names imported only for type checkers leave the arguments unchecked.
             return {}
 
+    @property
+    def annotations(self) -> Annotations:
+        """Read on first use, by when the classes that they name exist."""
+        if self._annotations is None:
+            self._annotations = Annotations(self.hints(include_extras=True), self.parameters)
+        return self._annotations
+
     def bind(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
         """The given arguments by name. A `*rest` parameter gives a tuple."""
-        title = self._function.__name__
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in self.parameters.values())
-        for name in () if takes_any else keywords.keys() - self.parameters.keys():
-            raise unknown_name(name, self.parameters, f"argument of {title}")
+        title, parameters = self._function.__name__, self.parameters
+        for name in keywords:
+            if name not in parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
+                raise unknown_name(name, parameters, f"argument of {title}")
         try:
-            return dict(self._inspected.bind(*args, **keywords).arguments)
+            given = self._inspected.bind(*self._leading, *args, **keywords).arguments
         except TypeError as error:
             raise UsageError(f"{title}: {error}") from None
+        for name in self._leading:
+            del given[name]
+        return given
 
     def check_types(self, arguments: Mapping[str, Any]) -> None:
-        for name, value in arguments.items():
-            if (
-                name in self._plain_hints
-                and self.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL
-            ):
-                hint = self._plain_hints[name]
-                if name not in self._checkers:
-                    self._checkers[name] = TypeAdapter(tuple[hint], config=_STRICT)  # type: ignore[valid-type]
-                try:
-                    if isinstance(value, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
-                        raise UsageError(
-                            f"{self._function.__name__}: {name} must be a {hint.__name__}, not a dict"
-                        )
-                    self._checkers[name].validate_python((_plain(value),))
-                except ValidationError:
-                    wanted = re.sub(r"\w[\w.]*\.(?=\w)", "", inspect.formatannotation(hint))
-                    raise UsageError(
-                        f"{self._function.__name__}: {name} must be {wanted}, not {value!r:.60}"
-                    ) from None
+        for name, hint in self.annotations.hints.items():
+            if name in arguments and self.parameters[name].kind is not inspect.Parameter.VAR_POSITIONAL:
+                kind = type(arguments[name])
+                # Building a checker takes longer than tracing most rules. To Python, a bool is an int.
+                if hint not in kind.__mro__ or kind is bool is not hint:
+                    self._check_type(name, arguments[name])
 
-    @cached_property
-    def _plain_hints(self) -> dict[str, Any]:
-        return self.hints()
-
-    @cached_property
-    def _bounds(self) -> list[tuple[str, str, int]]:
-        return [
-            (name, bound, getattr(constraint, bound))
-            for name, hint in self.hints(include_extras=True).items()
-            if get_origin(hint) is Annotated
-            for note in get_args(hint)[1:]
-            for constraint in getattr(note, "metadata", [note])
-            for bound in _BOUNDS
-            if getattr(constraint, bound, None) is not None
-        ]
-
-    @cached_property
-    def literals(self) -> set[str]:
-        """Parameters limited to a few values. They are shape, so a rule gets them as plain values."""
-        return {name for name, hint in self._plain_hints.items() if get_origin(hint) is Literal}
-
-    @cached_property
-    def _text_validators(self) -> dict[str, TypeAdapter[Any]]:
-        """For the parameters whose annotations say more about a text than its type, as `rw.one_of` does."""
-        hints = self.hints(include_extras=True).items()
-        return {
-            name: TypeAdapter(hint)
-            for name, hint in hints
-            if name in self.parameters
-            and {Annotated, str} <= {part for part in types_in(hint) if part is Annotated or part is str}
-        }
+    def _check_type(self, name: str, value: object) -> None:
+        title = self._function.__name__
+        if name not in self._checkers:
+            hint = self.hints()[name]
+            self._checkers[name] = hint, TypeAdapter(tuple[hint], config=_STRICT)  # type: ignore[valid-type]
+        hint, checker = self._checkers[name]
+        if isinstance(value, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
+            raise UsageError(f"{title}: {name} must be a {hint.__name__}, not a dict")
+        try:
+            checker.validate_python((_plain(value),))
+        except ValidationError:
+            wanted = re.sub(r"\w[\w.]*\.(?=\w)", "", inspect.formatannotation(hint))
+            raise UsageError(f"{title}: {name} must be {wanted}, not {value!r:.60}") from None
 
     def validated(
         self, args: tuple[Any, ...], keywords: Mapping[str, Any]
-    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    ) -> tuple[tuple[Any, ...], Mapping[str, Any]]:
         """A call inside a trace, with its texts as their validators give them and its bounds required."""
-        call = inspect.BoundArguments(self._inspected, OrderedDict(self.bind(args, keywords)))
-        self._require_bounds(call.arguments)
-        for name, validator in self._text_validators.items():
+        arguments, skipped = self.bind(args, keywords), len(self._leading)
+        self._require_bounds(arguments)
+        if not self.annotations.text_validators:
+            return args, keywords
+        call = inspect.BoundArguments(self._inspected, OrderedDict.fromkeys(self._leading) | arguments)
+        for name, validator in self.annotations.text_validators.items():
             given = call.arguments.get(name)
             if isinstance(given, Sequence) and all(isinstance(each, str) for each in given):
                 try:
@@ -139,11 +147,12 @@ class Signature:
                     cause = error.errors()[0].get("ctx", {}).get("error")
                     problem = f"{self._function.__name__}: {name}: {problems_in(error)[0]}"
                     raise (cause if isinstance(cause, UsageError) else UsageError(problem)) from None
-        return call.args[: len(args)], {name: call.arguments.get(name, keywords[name]) for name in keywords}
+        keywords = {name: call.arguments.get(name, keywords[name]) for name in keywords}
+        return call.args[skipped : skipped + len(args)], keywords
 
     def _require_bounds(self, arguments: Mapping[str, Any]) -> None:
         """Numbers are inputs, so bounds such as `rw.Amount`'s become refusals in the program."""
-        for name, bound, limit in self._bounds:
+        for name, bound, limit in self.annotations.bounds:
             if name in arguments:
                 holds, words = _BOUNDS[bound]
                 require(

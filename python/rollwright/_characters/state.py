@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from rollwright._characters.drafts import Arguments, Holder, ModelHolder, require_within
@@ -13,6 +13,8 @@ from rollwright._rules.cells import ANY_INTEGER, NEVER_NEGATIVE, Cell
 from rollwright._rules.reads import Read
 from rollwright._rules.trace import located
 from rollwright._rules.values import Adjusted, Number, operand
+
+_NOTHING_TO_HOLD = nullcontext()
 
 
 def open_model(arguments: Arguments, read: Read) -> Holder:
@@ -46,7 +48,9 @@ class CharacterState(ValueGraph):
                 read = self.item(key)
                 cell = Cell(self.trace, "named", self.trace.code(read.content), names=names)
                 self.entries[key] = self.arguments.cell(read.path, cell)
-        return super().entry(key)
+            else:
+                return super().entry(key)
+        return self.entries[key]
 
     def _open_pool(self, name: str) -> Cell:
         maximum = ANY_INTEGER[1] if self.arguments.borrows else self._first_maximum(name)
@@ -88,7 +92,9 @@ class CharacterState(ValueGraph):
 
     def _set_pool(self, name: str, value: Any) -> None:
         before = self.entry(name).get()
-        for shield in (pool.name for pool in self.book.pools.values() if pool.shields == name):
+        for shield, shielded in self.book.shields.items():
+            if shielded != name:
+                continue
             held = self.get(shield)
             if isinstance(value, Adjusted):
                 absorbed = logic.clamp(before - value, 0, held)
@@ -117,26 +123,20 @@ class CharacterState(ValueGraph):
 
     def _pools_resting_on(self, fields: Iterable[str]) -> list[str]:
         """Those whose maximum a change to these fields may move."""
-        maxima = {
-            name: pool.maximum for name, pool in self.book.pools.items() if isinstance(pool.maximum, str)
-        }
-        origins = self._origins
+        maxima, origins = self.book.maxima, self._origins
         return [name for name in maxima if not origins or not origins[maxima[name]].fields.isdisjoint(fields)]
 
-    @contextmanager
-    def changing(self, field: str) -> Iterator[None]:
+    def changing(self, field: str) -> AbstractContextManager[None]:
         """A pool whose maximum the writes change is held to the new one."""
         if self._is_changing:
-            yield
-            return
+            return _NOTHING_TO_HOLD
         self.trace.forbid_if_read_only("change anything")
-        shields = [
-            name for name, pool in self.book.pools.items() if pool.shields and field in self.book.pools
-        ]
-        before = {
-            name: operand(self.trace, self.maximum(name))
-            for name in self._pools_resting_on([field, *shields])
-        }
+        pools = self._pools_resting_on([field, *self.book.shields] if field in self.book.pools else [field])
+        return self._holding(pools) if pools else _NOTHING_TO_HOLD
+
+    @contextmanager
+    def _holding(self, pools: Iterable[str]) -> Iterator[None]:
+        before = {name: operand(self.trace, self.maximum(name)) for name in pools}
         self._is_changing = True
         try:
             yield
@@ -150,11 +150,13 @@ class CharacterState(ValueGraph):
 
     def _settle(self) -> None:
         """Leaves a character that can exist, or else refuses."""
+        if not (written := self.written_fields()):
+            return
         # A write inside a list or item passes `changing` by.
         if nested := self.arguments.written_under(self.read.path, nested=True) - {"effects"}:
             self._clamp(self._pools_resting_on(nested))
-        written = self.written_fields()
-        for name, check in self.book.checks.items() if written else ():
+            written = self.written_fields()
+        for name, check in self.book.checks.items():
             if check.in_play and (not self._origins or self._origins[name].fields & written):
                 self.run_check(check)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from rollwright._names import match_name
-from rollwright._rules.trace import Trace, rule_error
+from rollwright._rules.trace import ALWAYS, Trace, rule_error
 from rollwright._rules.values import Flag, Name, Number, code_of, is_whole, operand, truth, usable
 
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ class Cell:
         self.trace, self.kind, self.names = trace, kind, names
         self.bounds = (0, 1) if kind == "flag" else bounds
         self.written = False
-        self.path: object = None
-        """What names the cell from one trace of a call to the next."""
+        self.path: tuple[Any, ...] = ()
+        """What names the cell from one trace of a call to the next. A local cell has none."""
         self._term = initial
-        self._needs = trace.conditions if local else frozenset()
+        self._needs = trace.conditions if local else ALWAYS
         self._depth = 0
         if local:
             self._depth = len(trace.loops)
@@ -46,8 +46,9 @@ class Cell:
                 loop.after_end.append(self._leave_loop)
 
     def get(self) -> Any:
-        term = usable(self.trace, self._current(), self._needs)
-        needs = self._needs | self.trace.loop_conditions
+        term, needs = self._current(), self.trace.loop_conditions
+        if self._needs:
+            term, needs = usable(self.trace, term, self._needs), needs | self._needs
         if self.kind == "named":
             return Name(self.trace, term, needs, [self.names])
         if isinstance(term, int):
@@ -69,12 +70,18 @@ class Cell:
         self._restore(after, True)
 
     def _restore(self, term: Operand, written: bool) -> None:
+        for length in range(len(self.path)) if written != self.written else ():
+            paths = self.trace.written.setdefault(self.path[:length], [])
+            if written:
+                paths.append(self.path)
+            else:
+                paths.remove(self.path)
         self._term, self.written = term, written
         self.trace.epoch += 1
 
     def _encoded(self, value: object) -> Operand:
         if self.kind == "flag":
-            if not isinstance(value, Flag | bool):
+            if not isinstance(value, (Flag, bool)):
                 raise rule_error("this holds True or False, so it cannot take a number")
             return operand(self.trace, truth(value))
         if self.kind == "integer":

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
 from rollwright._errors import RefusedError
 from rollwright._rules.cells import Cell, Kind
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.messages import split_message
-from rollwright._rules.pitfalls import watching_block
+from rollwright._rules.pitfalls import watch_block
 from rollwright._rules.trace import (
     ChanceReached,
+    Guarded,
     OpenLoop,
     Problem,
     Trace,
@@ -38,14 +39,15 @@ class Block(Generic[Entered]):
 
     def __enter__(self) -> Entered:
         self._trace.unrolled.pop(self, None)
-        with ExitStack() as stack:
-            entered = stack.enter_context(self._manager(self._trace))
-            stack.enter_context(watching_block(self._trace, sys._getframe(1), loop=self._name == "repeat"))
-            self._stack = stack.pop_all()
-        return entered
+        self._watch = watch_block(self._trace, sys._getframe(1), loop=self._name == "repeat")
+        self._entered = self._manager(self._trace)
+        return self._entered.__enter__()
 
     def __exit__(self, *error: Any) -> None:
-        self._stack.__exit__(*error)
+        self._entered.__exit__(*error)
+        watch, self._watch = self._watch, None
+        if watch and error[0] is None:
+            watch()
 
     def _misused(self) -> NoReturn:
         raise rule_error(f"write `with rw.{self._name}(...):`, since it works in no other way")
@@ -59,7 +61,7 @@ def when(condition: object) -> Block[None]:
     def guard(trace: Trace) -> AbstractContextManager[None]:
         holds = truth(condition)
         flag = trace.builder.binary("min", trace.guard, operand(trace, holds))
-        return trace.guarded(flag, trace.conditions | implied(holds))
+        return Guarded(trace, flag, trace.conditions | implied(holds), trace.read_only)
 
     return Block("when", guard)
 
@@ -157,15 +159,17 @@ def _repeat(trace: Trace, limit: int | None, give_up_after: int | None) -> Itera
     require(rounds <= MOST_ROUNDS, f"a loop of {rounds} rounds is past the limit of {MOST_ROUNDS} rounds")
     with when(rounds > 0):
         first = trace.builder.begin_loop(operand(trace, rounds), limit is None)
-        trace.loops.append(OpenLoop(trace.conditions))
+        trace.loops.append(OpenLoop())
+        outer, trace.loop_conditions = trace.loop_conditions, trace.conditions
         trace.epoch += 1
-        with trace.guarded(1, trace.conditions):
+        with Guarded(trace, 1, trace.conditions, trace.read_only):
             loop = Loop(trace, number(trace, first))
             yield loop
             for step in trace.loops[-1].before_end:
                 step()
             trace.builder.end_loop(operand(trace, not_(loop.finished)))
         trace.epoch += 1
+        trace.loop_conditions = outer
         for step in trace.loops.pop().after_end:
             step()
     loop.round, loop.finished = choose(rounds > 0, (loop.round, loop.finished), (0, False))

@@ -36,7 +36,8 @@ def choose(condition: object, if_true: T, if_false: T) -> T:
     chosen = truth(condition)
     if not isinstance(chosen, Flag):
         return if_true if chosen else if_false
-    return cast(T, _select(chosen, if_true, if_false))
+    selected: T = _select(chosen, if_true, if_false)
+    return selected
 
 
 def _select(condition: Flag, yes: Any, no: Any) -> Any:
@@ -44,16 +45,16 @@ def _select(condition: Flag, yes: Any, no: Any) -> Any:
         parts = [_select(condition, *pair) for pair in zip(yes, no, strict=True)]
         return getattr(yes, "_make", tuple)(parts)
     trace = condition.trace
-    texts = isinstance(yes, str | Name)
-    if texts != isinstance(no, str | Name):
+    texts = isinstance(yes, (str, Name))
+    if texts != isinstance(no, (str, Name)):
         raise rule_error("`rw.choose` needs two numbers or two texts, not one of each")
     read = code_of if texts else operand
-    sides = read(trace, yes, condition.implies), read(trace, no, implied_by_not(condition))
+    sides = read(trace, yes, condition.implies), read(trace, no, implied_by_not(condition, no))
     term = trace.builder.select(operand(trace, condition), *sides)
     if texts:
         sources = [source for side in (yes, no) for source in getattr(side, "sources", [[side]])]
         return Name(trace, term, trace.conditions, list({id(source): source for source in sources}.values()))
-    return (flag if isinstance(yes, Flag | bool) and isinstance(no, Flag | bool) else number)(trace, term)
+    return (flag if isinstance(yes, (Flag, bool)) and isinstance(no, (Flag, bool)) else number)(trace, term)
 
 
 def _each(given: tuple[Any, ...]) -> list[Any]:
@@ -61,16 +62,17 @@ def _each(given: tuple[Any, ...]) -> list[Any]:
 
 
 def _extreme(name: str, given: tuple[Any, ...]) -> Any:
-    def better(left: Any, right: Any) -> Any:
-        unknown = left if isinstance(left, Number) else right
-        if isinstance(unknown, Number):
-            return arithmetic(unknown.trace, name, left, right)
-        return getattr(builtins, name)(left, right)
-
     values = _each(given)
     if not values:
         raise rule_error(f"`rw.{name}` needs at least one number")
-    return reduce(better, values)
+    best = values[0]
+    for value in values[1:]:
+        unknown = best if isinstance(best, Number) else value
+        if isinstance(unknown, Number):
+            best = arithmetic(unknown.trace, name, best, value)
+        else:
+            best = getattr(builtins, name)(best, value)
+    return best
 
 
 @overload

@@ -11,7 +11,8 @@ from rollwright._rules.values import is_whole, usable
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
-PLACEHOLDER = re.compile("\ue000([0-9]+)\ue001")
+MARK = "\ue000"
+PLACEHOLDER = re.compile(MARK + "([0-9]+)\ue001")
 """What `Number.__format__` writes. Its marks are private-use characters, which users' text will not have."""
 
 
@@ -24,6 +25,8 @@ def quoted(trace: Trace, index: str) -> Operand:
 
 def split_message(trace: Trace, text: str) -> tuple[list[str], list[Operand]]:
     """The text around an f-string's rule values, and those values. A fraction takes two gaps."""
+    if MARK not in text:
+        return [text], []
     first, *rest = PLACEHOLDER.split(text)
     parts: list[str] = [first]
     values: list[Operand] = []

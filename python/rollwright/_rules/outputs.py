@@ -23,13 +23,12 @@ class Layout:
 
     def add(self, value: object) -> Output:
         trace = self._trace
-        if isinstance(value, str | Name):
+        if isinstance(value, (str, Name)):
             return self._named(value)
         term = operand(trace, value)
-        if isinstance(value, Flag | bool):
-            return Output("flag", self._slots(term))
         if is_whole(term):
-            return Output("integer", self._slots(term))
+            self._terms.append(term)
+            return Output("flag" if isinstance(value, (Flag, bool)) else "integer", (len(self._terms) - 1,))
         parts = (trace.builder.unary(part, term) for part in ("numerator", "denominator"))
         return Output("fraction", self._slots(*parts))
 

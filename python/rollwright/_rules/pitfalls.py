@@ -9,47 +9,52 @@ from __future__ import annotations
 import ast
 import dis
 import linecache
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any
 
 from rollwright._rules.trace import Trace, is_authors, rule_error
 from rollwright._rules.values import Value
 
 _PLAIN = (int, float, Fraction, str)
+_MUTABLE = (dict, list, set)
 
 
-@contextmanager
-def watching_block(trace: Trace, frame: FrameType, *, loop: bool) -> Iterator[None]:
-    """Refuses a block in `frame` that jumps out, or that changes a local as if it ran conditionally."""
+def watch_block(trace: Trace, frame: FrameType, *, loop: bool) -> Callable[[], None] | None:
+    """Refuses a block in `frame` that jumps out. Gives the check to make on its locals once it has run."""
     if not is_authors(frame):
-        yield
-        return
-    source = "".join(linecache.getlines(frame.f_code.co_filename, frame.f_globals))
-    if jump := _jumps_out(source).get(frame.f_lineno):
+        return None
+    code = frame.f_code
+    linecache.lazycache(code.co_filename, frame.f_globals)
+    if jump := _jumps_out(code, code.co_filename).get(frame.f_lineno):
         raise rule_error(
             f"`{jump}` cannot leave this block, since its Python runs for every trial. Guard the rest with "
             "`rw.when(rw.not_(condition))`, pick results with `rw.choose`, or end a loop with `loop.until`"
         )
     before, start = dict(frame.f_locals), frame.f_lasti
-    contents = {name: _contents(value) for name, value in before.items()}
-    yield
-    # What a block makes from rule values is caught when it is used outside. A loop would not carry it.
-    suspect = (Value, *_PLAIN) if loop else _PLAIN
-    for name, value in list(frame.f_locals.items()):
-        born_at = trace.block_locals.get((frame.f_code, name))
-        if name not in before:
-            trace.block_locals[frame.f_code, name] = start
-        elif value is before[name]:
-            now = _contents(value).items()
-            if any(isinstance(item, suspect) and contents[name].get(key) is not item for key, item in now):
-                raise _changed(f"an entry of `{name}`", loop=loop)
-        elif born_at == start or (born_at is not None and not isinstance(before[name], _PLAIN)):
-            continue
-        elif isinstance(value, suspect) and _read_first(frame, name, start if loop else frame.f_lasti):
-            raise _changed(f"`{name}`", loop=loop)
+    contents = {name: _contents(held) for name, held in before.items() if issubclass(type(held), _MUTABLE)}
+
+    def check() -> None:
+        """Refuses a local that has changed as if the block ran conditionally."""
+        # What a block makes from rule values is caught when it is used outside. A loop would not carry it.
+        suspect = (Value, *_PLAIN) if loop else _PLAIN
+        for name, value in list(frame.f_locals.items()):
+            if name not in before:
+                trace.block_locals[code, name] = start
+            elif value is before[name]:
+                for key, item in _contents(value).items() if name in contents else ():
+                    if contents[name].get(key) is not item and isinstance(item, suspect):
+                        raise _changed(f"an entry of `{name}`", loop=loop)
+            elif (born_at := trace.block_locals.get((code, name))) == start or (
+                born_at is not None and not isinstance(before[name], _PLAIN)
+            ):
+                continue
+            elif isinstance(value, suspect) and _read_first(frame, name, start if loop else frame.f_lasti):
+                raise _changed(f"`{name}`", loop=loop)
+
+    return check
 
 
 def _changed(what: str, *, loop: bool) -> Exception:
@@ -61,12 +66,10 @@ def _changed(what: str, *, loop: bool) -> Exception:
     return rule_error(f"{what} {fault}. Make it an `rw.Variable(...)` before the block, and use its `.value`")
 
 
-def _contents(value: object) -> dict[object, object]:
+def _contents(value: dict[Any, Any] | list[Any] | set[Any]) -> dict[object, object]:
     if isinstance(value, dict):
         return dict(value)
-    if isinstance(value, list):
-        return dict(enumerate(value))
-    return {item: item for item in value} if isinstance(value, set) else {}
+    return dict(enumerate(value)) if isinstance(value, list) else {item: item for item in value}
 
 
 def _read_first(frame: FrameType, name: str, offset: int) -> bool:
@@ -85,25 +88,47 @@ def _read_first(frame: FrameType, name: str, offset: int) -> bool:
     return False
 
 
-@lru_cache(maxsize=32)
-def _jumps_out(source: str) -> dict[int, str]:
-    """By the lines of its heading, the statement that jumps out of each `with` block that has one."""
+@lru_cache(maxsize=1024)
+def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
+    """By the lines of its heading, the statement that jumps out of each `with` block of a function."""
     try:
-        blocks = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.With)]
+        tree = ast.parse(_source_of(code, filename))
     except SyntaxError:
         return {}
-    jumps = [(block, next(_jumps_in(block, in_loop=False), "")) for block in blocks]
     return {
         line: jump
-        for block, jump in jumps
-        if jump
+        for block in _statements_in(tree)
+        if isinstance(block, ast.With) and (jump := next(_jumps_in(block, in_loop=False), ""))
         for line in range(block.lineno, block.items[-1].context_expr.lineno + 1)
     }
 
 
+def _source_of(code: CodeType, filename: str) -> str:
+    """The function alone, on its own line numbers, since a whole module takes milliseconds to parse."""
+    lines, start = linecache.getlines(filename), code.co_firstlineno - 1
+    if start >= len(lines):
+        return ""
+    depth = len(lines[start]) - len(lines[start].lstrip())
+    # Its last lines may have compiled to nothing.
+    end = max(last or 0 for _, last, _, _ in code.co_positions())
+    while end < len(lines) and (lines[end][: depth + 1].isspace() or lines[end].lstrip()[0] in "#)]}"):
+        end += 1
+    return ("if 1:" if depth else "") + "\n" * start + "".join(lines[start:end])
+
+
+def _inside(node: ast.AST) -> Iterator[ast.AST]:
+    return (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    for child in _inside(node):
+        yield child
+        yield from _statements_in(child)
+
+
 def _jumps_in(node: ast.AST, *, in_loop: bool) -> Iterator[str]:
-    for child in ast.iter_child_nodes(node):
+    for child in _inside(node):
         if isinstance(child, ast.Return) or (isinstance(child, ast.Break | ast.Continue) and not in_loop):
             yield type(child).__name__.lower()
-        elif not isinstance(child, ast.FunctionDef | ast.expr):
+        elif not isinstance(child, ast.FunctionDef):
             yield from _jumps_in(child, in_loop=in_loop or isinstance(child, ast.For | ast.While))

@@ -6,8 +6,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from pydantic import BaseModel
 
@@ -26,9 +27,11 @@ Found: TypeAlias = Literal[
 ]
 
 _MISSING = object()
+_BY_TYPE: dict[type, Found] = {int: "integer", bool: "flag", Fraction: "fraction", dict: "mapping"}
 
 
-class Read(NamedTuple):
+@dataclass(slots=True)
+class Read:
     place: int
     path: Path
     found: Found
@@ -80,9 +83,14 @@ class Reads:
 
     def sheet(self, character: Read) -> Read:
         """A character's worked-out values, as a mapping."""
-        parent, key, *_ = self.log[character.place - 1]
+        parent, key, _, _, _ = self.log[character.place - 1]
         self.log.append((parent, key, "item", "sheet", None))
         return Read(len(self.log), character.path, "mapping", character.content._sheet)
+
+    def constant(self, parent: Read, key: Hashable) -> Any:
+        """An entry of a plain tuple or dict that is shape, whatever it is."""
+        self.log.append((parent.place, key, "item", "constant", content := parent.content[key]))
+        return content
 
     def keys(self, parent: Read) -> tuple[Any, ...]:
         keys = tuple(parent.content)
@@ -105,23 +113,22 @@ class Reads:
 def _sort(content: object, path: Path) -> tuple[Found, object]:
     if content is _MISSING:
         return "missing", None
-    if isinstance(content, bool):
-        return "flag", None
-    if type(content) is Fraction:
-        return "fraction", None
+    kind = type(content)
+    if kind in _BY_TYPE:
+        return _BY_TYPE[kind], None
+    if kind is str:
+        return "constant", content
     if isinstance(content, dict):
         return "mapping", None
-    if isinstance(content, tuple | list):
+    if isinstance(content, (tuple, list)):
         return "sequence", len(content)
-    if isinstance(content, BaseModel):
-        return "model", type(content)
+    if BaseModel in kind.__mro__:
+        return "model", kind
     # An object that is hashed by identity could change without its shape changing.
-    by_identity = type(content).__hash__ is object.__hash__ and hasattr(content, "__dict__")
+    by_identity = kind.__hash__ is object.__hash__ and hasattr(content, "__dict__")
     is_code = callable(content) or hasattr(content, "__wrapped__")
-    if not isinstance(content, Hashable) or (by_identity and not is_code):
-        raise UsageError(
-            f"{path_name(path)} cannot be a {type(content).__name__}; give a number, text, list or dict"
-        )
+    if kind.__hash__ is None or (by_identity and not is_code):
+        raise UsageError(f"{path_name(path)} cannot be a {kind.__name__}; give a number, text, list or dict")
     return ("integer", None) if hasattr(content, "__index__") else ("constant", content)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, overload
@@ -11,7 +11,7 @@ from rollwright import _core
 from rollwright._errors import UnknownNameError
 from rollwright._rules.flow import note, when
 from rollwright._rules.logic import choose, not_
-from rollwright._rules.messages import PLACEHOLDER, quoted
+from rollwright._rules.messages import MARK, PLACEHOLDER, quoted, split_message
 from rollwright._rules.trace import ChanceReached, Trace, current_trace, rule_error
 from rollwright._rules.values import Name, NotAValue, flag, number, operand, usable
 
@@ -27,7 +27,7 @@ TOTAL_MARK = "\0"
 parse = lru_cache(maxsize=1024)(_core.Notation)
 
 
-class Deed(ABC, Generic[R]):
+class Deed(Generic[R]):
     """A call of an action or scenario, with nothing rolled yet."""
 
     __slots__ = ()
@@ -113,11 +113,11 @@ class Roller:
                 total = choose(picked, thrown, total)
             return total
         notation, values = self._parse(subject)
-        exact = notation.build(trace.builder, values)
-        total = number(trace, trace.builder.unary("floor", exact))
+        term = trace.builder.unary("floor", notation.build(trace.builder, values))
         if notation.throws_dice:
-            note(TOTAL_MARK.join(["", label, cast(str, subject), f"{total}"]))
-        return total
+            parts, values = split_message(trace, f"{TOTAL_MARK}{label}{TOTAL_MARK}{subject}{TOTAL_MARK}")
+            trace.builder.note([*parts, ""], [*values, term])
+        return number(trace, term)
 
     def pool(self, dice: str, label: str = "") -> Dice:
         """Throws one term of dice, such as `f"{size}d10"`, to be read in other ways than by its total."""
@@ -141,19 +141,18 @@ def _read(
     trace: Trace, text: str, value_of: Callable[[str], object] | None
 ) -> tuple[_core.Notation, list[Operand]]:
     """The notation, and the values of its names. Each rule value in an f-string becomes a name."""
-    notation = parse(PLACEHOLDER.sub(r"(@_\1)", text))
-    inserted = {f"_{index}": quoted(trace, index) for index in PLACEHOLDER.findall(text)}
-
-    def look_up(name: str) -> Operand:
-        if name in inserted:
-            return inserted[name]
-        if value_of is None:
+    inserted = PLACEHOLDER.findall(text) if MARK in text else ()
+    notation, values = parse(PLACEHOLDER.sub(r"(@_\1)", text) if inserted else text), []
+    for name in notation.variables:
+        if name[0] == "_" and name[1:] in inserted:
+            values.append(quoted(trace, name[1:]))
+        elif value_of is None:
             raise UnknownNameError(
                 f"@{name} names nothing here, since a scenario has no actor; use an f-string"
             )
-        return operand(trace, value_of(name))
-
-    return notation, [look_up(name) for name in notation.variables]
+        else:
+            values.append(operand(trace, value_of(name)))
+    return notation, values
 
 
 def formula(text: str, value_of: Callable[[str], object]) -> float:

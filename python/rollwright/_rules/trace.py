@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rollwright._core import Operand
 
 Conditions: TypeAlias = "frozenset[Operand]"
+ALWAYS: Conditions = frozenset()
 
 _NOT_AUTHORS = {"rollwright", "pluggy", "pydantic", *sys.stdlib_module_names}
 _LOCATION = re.compile(r"\S:\d+: ")
@@ -35,8 +36,6 @@ class Problem(NamedTuple):
 
 @dataclass
 class OpenLoop:
-    conditions: Conditions
-    """What holds wherever the loop runs."""
     before_end: list[Callable[[], None]] = field(default_factory=list)
     after_end: list[Callable[[], None]] = field(default_factory=list)
 
@@ -50,11 +49,15 @@ class Trace:
         self.builder = _core.Builder()
         self.guard: Operand = 1
         """The flag under which steps are built, within the innermost loop."""
-        self.conditions: Conditions = frozenset()
+        self.conditions = ALWAYS
         """Every flag known to hold here, those of enclosing loops included."""
+        self.loop_conditions = ALWAYS
+        """Those that hold wherever the innermost loop runs."""
         self.loops: list[OpenLoop] = []
         self.varying: set[Any] = set()
         """What has been found to change in a loop, and so cannot be taken for a constant there."""
+        self.written: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
+        """The paths of the cells that have been written, in order, under each path that leads to them."""
         self.epoch = 0
         """Rises whenever state may have changed, which outdates derived values."""
         self.quoted: list[tuple[Operand, Conditions]] = []
@@ -74,44 +77,23 @@ class Trace:
         self.read_only: str | None = None
         """What is being worked out, when that may neither throw dice nor write."""
 
-    @contextmanager
-    def running(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         """Makes this the current trace. On leaving, an action that was never rolled is an error."""
-        token, was_tracing = _current.set(self), _core.set_tracing(True)
-        try:
-            yield
-        except RecursionError:
+        self._outer = _current.set(self), _core.set_tracing(True)
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        token, was_tracing = self._outer
+        _current.reset(token)
+        _core.set_tracing(was_tracing)
+        if isinstance(error, RecursionError):
             raise LimitError("this rule's calls or derived values go deeper than Python allows") from None
-        finally:
-            _current.reset(token)
-            _core.set_tracing(was_tracing)
-        for complain in self.unrolled.values():
-            complain()
+        if error is None:
+            for complain in self.unrolled.values():
+                complain()
 
-    @contextmanager
-    def guarded(self, guard: Operand, conditions: Conditions) -> Iterator[None]:
-        outer = self.guard, self.conditions
-        self.guard, self.conditions = guard, conditions
-        self.builder.set_guard(guard)
-        try:
-            yield
-        finally:
-            self.guard, self.conditions = outer
-            self.builder.set_guard(self.guard)
-
-    @property
-    def loop_conditions(self) -> Conditions:
-        return self.loops[-1].conditions if self.loops else frozenset()
-
-    @contextmanager
-    def working_out(self, what: str) -> Iterator[None]:
+    def working_out(self, what: str) -> Guarded:
         """Steps outside every guard, for something that follows from the state alone."""
-        outer, self.read_only = self.read_only, what
-        try:
-            with self.guarded(1, self.loop_conditions):
-                yield
-        finally:
-            self.read_only = outer
+        return Guarded(self, 1, self.loop_conditions, what)
 
     @contextmanager
     def collecting(self) -> Iterator[list[Problem]]:
@@ -133,8 +115,24 @@ class Trace:
         return self.codes.setdefault(name, len(self.codes))
 
 
-def running_trace() -> Trace | None:
-    return _current.get()
+class Guarded:
+    """Around steps that are built under another guard."""
+
+    __slots__ = ("_swapped", "_trace")
+
+    def __init__(self, trace: Trace, guard: Operand, conditions: Conditions, read_only: str | None) -> None:
+        self._trace, self._swapped = trace, (guard, conditions, read_only)
+
+    def __enter__(self, *_: object) -> None:
+        trace = self._trace
+        entering, self._swapped = self._swapped, (trace.guard, trace.conditions, trace.read_only)
+        trace.guard, trace.conditions, trace.read_only = entering
+        trace.builder.set_guard(trace.guard)
+
+    __exit__ = __enter__
+
+
+running_trace = _current.get
 
 
 def current_trace(feature: str) -> Trace:

@@ -14,12 +14,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 from rollwright import _core
 from rollwright._errors import UsageError
 from rollwright._names import match_name
-from rollwright._rules.trace import Conditions, Trace, located, rule_error
+from rollwright._rules.trace import ALWAYS, Conditions, Trace, located, rule_error
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
 
-_COMPARISONS = {"eq", "ne", "lt", "le"}
 _DIVISIONS = {"truediv", "floordiv", "mod"}
 
 
@@ -166,7 +165,7 @@ class Flag(Number):
     def __init__(
         self, trace: Trace, term: Operand, needs: Conditions, implies: Conditions | None = None
     ) -> None:
-        super().__init__(trace, term, needs)
+        self.trace, self.term, self.needs = trace, term, needs
         self.implies = implies or frozenset([term])
         """The conditions that hold wherever this does: itself, or the parts of an "and"."""
 
@@ -209,6 +208,9 @@ class Name(Value):
     __add__ = __radd__ = __str__
 
 
+_RESULTS = {"add": Adjusted, "sub": Adjusted, "eq": Flag, "ne": Flag, "lt": Flag, "le": Flag}
+
+
 def number(trace: Trace, term: Operand) -> Any:
     """A stand-in for the term, or the plain number if the builder folded it to one."""
     return Number(trace, term, trace.conditions) if isinstance(term, _core.Term) else term
@@ -226,9 +228,9 @@ def exact(value: float) -> Fraction:
     return Fraction(value).limit_denominator(10**9)
 
 
-def usable(trace: Trace, term: Operand, needs: Conditions, given: Conditions = frozenset()) -> Operand:
+def usable(trace: Trace, term: Operand, needs: Conditions, given: Conditions = ALWAYS) -> Operand:
     """The term, if the conditions that it `needs` hold here or are `given`."""
-    if needs and not needs - given <= trace.conditions:
+    if not needs <= trace.conditions and not needs - given <= trace.conditions:
         raise rule_error(
             "this value was made inside `rw.when(condition)` and has no meaning outside it. "
             "Give it a default with `rw.choose(condition, value, default)`"
@@ -236,18 +238,20 @@ def usable(trace: Trace, term: Operand, needs: Conditions, given: Conditions = f
     return term
 
 
-def operand(trace: Trace, value: object, given: Conditions = frozenset()) -> Operand:
+def operand(trace: Trace, value: object, given: Conditions = ALWAYS) -> Operand:
     """A number as the builder takes it. `given` are conditions to take as holding."""
     if isinstance(value, Number):
-        return usable(trace, value.term, value.needs, given)
-    if isinstance(value, int | Fraction):
+        return (
+            value.term if value.needs <= trace.conditions else usable(trace, value.term, value.needs, given)
+        )
+    if isinstance(value, (int, Fraction)):
         return value
     if isinstance(value, float):
         return exact(value)
     raise rule_error(f"a number is needed here, not {'text' if isinstance(value, Name) else repr(value)}")
 
 
-def code_of(trace: Trace, text: object, given: Conditions = frozenset()) -> Operand:
+def code_of(trace: Trace, text: object, given: Conditions = ALWAYS) -> Operand:
     if isinstance(text, Name):
         return usable(trace, text.term, text.needs, given)
     if isinstance(text, str):
@@ -265,9 +269,10 @@ def arithmetic(trace: Trace, name: str, left: object, right: object) -> Any:
         # The core would refuse too, but cannot say where.
         trace.builder.refuse(by_zero, [located("division by zero (only `rw.when` can guard a division)")], [])
     term = trace.builder.binary(name, operand(trace, left), operand(trace, right))
-    if name in ("add", "sub") and isinstance(term, _core.Term):
-        return Adjusted(trace, term, trace.conditions)
-    return flag(trace, term) if name in _COMPARISONS else number(trace, term)
+    kind = _RESULTS.get(name, Number)
+    if isinstance(term, _core.Term):
+        return kind(trace, term, trace.conditions)
+    return bool(term) if kind is Flag else term
 
 
 def truth(value: object) -> Any:
@@ -289,16 +294,18 @@ def implied(value: object) -> Conditions:
     """The conditions that hold wherever this one does."""
     if isinstance(value, Flag):
         return value.implies
-    return frozenset() if value else frozenset([0])
+    return ALWAYS if value else frozenset([0])
 
 
-def implied_by_not(value: Flag) -> Conditions:
-    """The conditions that hold wherever this one fails."""
-    return frozenset([value.trace.builder.binary("eq", value.term, 0)])
+def implied_by_not(value: Flag, other: object) -> Conditions:
+    """The conditions that hold wherever this one fails, if `other` has any use for them."""
+    if isinstance(other, Value) and not other.needs <= value.trace.conditions:
+        return frozenset([value.trace.builder.binary("eq", value.term, 0)])
+    return ALWAYS
 
 
 def _checked_flag(value: object) -> Any:
-    if not isinstance(value, Flag | bool):
+    if not isinstance(value, (Flag, bool)):
         raise rule_error(
             "`&`, `|` and `^` join conditions. Put each comparison in brackets: `(a > 1) & (b > 1)`"
         )
@@ -312,8 +319,11 @@ def combined(name: str, left: Number, right: object) -> Any:
         return left if right == (name == "min") else right
     assert isinstance(left, Flag)
     assert isinstance(right, Flag)
-    decides = implied if name == "min" else implied_by_not
-    term = trace.builder.binary(
-        name, operand(trace, left, decides(right)), operand(trace, right, decides(left))
+    if name == "min":
+        sides = operand(trace, left, right.implies), operand(trace, right, left.implies)
+        return flag(trace, trace.builder.binary(name, *sides), left.implies | right.implies)
+    sides = (
+        operand(trace, left, implied_by_not(right, left)),
+        operand(trace, right, implied_by_not(left, right)),
     )
-    return flag(trace, term, left.implies | right.implies if name == "min" else None)
+    return flag(trace, trace.builder.binary(name, *sides))

@@ -70,7 +70,7 @@ class Search:
         blank = mould.blank(self._values)
         state = open_character(blank)
         trace, builder = state.trace, state.trace.builder
-        with trace.running():
+        with trace:
             with trace.collecting() as problems:
                 for check in state.book.checks.values():
                     state.run_check(check)

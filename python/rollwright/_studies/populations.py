@@ -150,7 +150,7 @@ class BoundRows(ByRow):
             if not isinstance(each, Population)
         }
         for role, column in self._arrays.items():
-            if role[0] in rule.signature.literals and not isinstance(column, Coded):
+            if role[0] in rule.signature.annotations.literals and not isinstance(column, Coded):
                 self._arrays[role] = column = coded(column)
             if isinstance(column, Coded):
                 codes.append(column.codes)
