@@ -133,17 +133,16 @@ class Bound(Rollable, Deed[R]):
     def plan(self, including: Iterable[str] = ()) -> Plan:
         """What an engine runs. `including` names more outputs, which may need another program."""
         compiled, inputs = self.compiled, self.inputs
-        asked = (
-            list(including)
-            if isinstance(including, Iterable) and not isinstance(including, str)
-            else [including]
-        )
-        for name in asked:
-            if not isinstance(name, str) or name.splitlines() != [name]:
-                raise unknown_name(name, compiled.declared, "output")
-        if missing := [name for name in asked if name not in compiled.outputs]:
-            compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
-        declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
+        declared = compiled.declared
+        if not isinstance(including, tuple) or including:
+            is_several = isinstance(including, Iterable) and not isinstance(including, str)
+            asked: list[Any] = list(including) if is_several else [including]
+            for name in asked:
+                if not isinstance(name, str) or name.splitlines() != [name]:
+                    raise unknown_name(name, declared, "output")
+            if missing := [name for name in asked if name not in compiled.outputs]:
+                compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
+            declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
         return Plan(compiled.program, inputs, compiled.outputs, declared, self)
 
     def _roll(

@@ -36,6 +36,7 @@ class Rulebook:
         """By pool, the value that is its maximum."""
         self.shields = {name: pool.shields for name, pool in pools if pool.shields}
         self.derived: dict[str, Derived[Any]] = self.of_kind(Derived)
+        self.on_sheet = {name: name for name in [*self.stats, *self.derived, *self.pools]}
         self.effects = self.of_kind(DeclaredEffect)
         self.checks = self.of_kind(Check)
         self.statuses = {

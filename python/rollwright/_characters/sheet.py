@@ -67,7 +67,7 @@ def creation_program(character: Any) -> tuple[SheetProgram, list[int]]:
 
 
 def _sheet_values(state: CharacterState) -> dict[str, object]:
-    return {name: state.get(name) for name in [*state.book.stats, *state.book.derived, *state.book.pools]}
+    return {name: state.get(name) for name in state.book.on_sheet}
 
 
 def _trace(

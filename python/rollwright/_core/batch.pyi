@@ -6,6 +6,38 @@ from numpy.typing import NDArray
 
 from .program import Program
 
+MOST_ROUNDS: int
+"""The most rounds that a loop may be given."""
+MOST_TALLIED: int
+"""The most different outcomes that one tally keeps."""
+
+def column_range(column: NDArray[Any]) -> tuple[int, int]:
+    """The least and greatest entry of a column of integers or bools that has some."""
+
+@final
+class Moments:
+    """The mean and spread of some trials."""
+
+    def __new__(cls, outcomes: NDArray[numpy.int64], counts: NDArray[numpy.int64]) -> Moments:
+        """Distinct outcomes in rising order: each a row of a whole number, or of a fraction's two parts."""
+    @staticmethod
+    def of_chance(hits: int, trials: int) -> Moments: ...
+    @property
+    def trials(self) -> float: ...
+    @property
+    def mean(self) -> float: ...
+    @property
+    def variance(self) -> float: ...
+    @property
+    def lowest(self) -> float: ...
+    @property
+    def highest(self) -> float: ...
+    @property
+    def commonest(self) -> float:
+        """How many trials gave the commonest outcome."""
+    def interval(self, floor: float, ceiling: float) -> tuple[float, float]:
+        """Holds the true mean 95% of the time, allowing for outcomes from `floor` to `ceiling`."""
+
 @final
 class Batch:
     """A program compiled for a run of many trials.
@@ -53,7 +85,7 @@ class Batch:
 
         Outcomes have the shape `(len(counts), len(group))`. `block_count=None` runs to the end. Tallies
         of disjoint ranges of blocks add up to the tally of the whole. Too many distinct outcomes to
-        keep (1.2 million) is a `LimitError`.
+        keep (`MOST_TALLIED`) is a `LimitError`.
         """
     def row_sums(
         self,

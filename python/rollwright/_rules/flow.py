@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Generic, NoReturn, TypeVar, cast
 
+from rollwright._core import MOST_ROUNDS
 from rollwright._errors import RefusedError
 from rollwright._rules.cells import Cell, Kind
 from rollwright._rules.logic import choose, not_
@@ -26,8 +27,6 @@ from rollwright._rules.values import Flag, Name, NotAValue, code_of, implied, is
 
 T = TypeVar("T", bool, int, str)
 Entered = TypeVar("Entered")
-
-MOST_ROUNDS = 100_000
 
 
 class Block(Generic[Entered]):

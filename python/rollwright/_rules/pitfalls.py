@@ -41,15 +41,14 @@ def watch_block(trace: Trace, frame: FrameType, *, loop: bool) -> Callable[[], N
         # What a block makes from rule values is caught when it is used outside. A loop would not carry it.
         suspect = (Value, *_PLAIN) if loop else _PLAIN
         for name, value in list(frame.f_locals.items()):
+            born_at = trace.block_locals.get((code, name))
             if name not in before:
                 trace.block_locals[code, name] = start
             elif value is before[name]:
                 for key, item in _contents(value).items() if name in contents else ():
                     if contents[name].get(key) is not item and isinstance(item, suspect):
                         raise _changed(f"an entry of `{name}`", loop=loop)
-            elif (born_at := trace.block_locals.get((code, name))) == start or (
-                born_at is not None and not isinstance(before[name], _PLAIN)
-            ):
+            elif born_at == start or (born_at is not None and not isinstance(before[name], _PLAIN)):
                 continue
             elif isinstance(value, suspect) and _read_first(frame, name, start if loop else frame.f_lasti):
                 raise _changed(f"`{name}`", loop=loop)

@@ -15,8 +15,8 @@ from rollwright._errors import CharacterError, LimitError, UsageError
 from rollwright._rules.reads import Path, path_name
 from rollwright._studies.candidates import Search
 from rollwright._studies.columns import Coded, Column
-from rollwright._studies.groups import is_input
 from rollwright._studies.moulds import Mould
+from rollwright._studies.patterns import is_input
 from rollwright._studies.sweeping import listed
 
 Vary: TypeAlias = Iterable[str] | Mapping[str, Iterable[Any] | None]
@@ -36,7 +36,7 @@ def legal_builds(
         raise UsageError('say what to vary, such as vary=["strength", "dexterity"]')
     axes = {
         path: _usual_values(mould, path) if given[name] is None else listed(name, given[name])
-        for name, path in mould.paths(given).items()
+        for name, path in mould.paths(*given).items()
     }
     shapes = {
         path: values for path, values in axes.items() if values and not _are_inputs(mould, path, values)

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy
 from numpy.typing import NDArray
 
+from rollwright import _core
 from rollwright._errors import CharacterError, UsageError
 from rollwright._trials.arrays import distinct_rows
 from rollwright._trials.named import NamedArray
 
-_INTEGER_TYPES = (numpy.int8, numpy.int16, numpy.int32, numpy.int64)
+_INTEGER_TYPES = [numpy.dtype(f"i{size}") for size in (1, 2, 4, 4, 8, 8, 8, 8)]
+"""By the bytes needed, from 1."""
 
 
 class Coded(NamedTuple):
@@ -44,7 +46,7 @@ def coded(numbers: NDArray[Any]) -> Coded:
 
 def columns_in(table: Any) -> dict[str, Column]:
     """Each is a copy, so that a later change to the table cannot get past validation."""
-    if isinstance(table, Mapping):
+    if isinstance(table, (dict, Mapping)):
         names = list(table)
     elif isinstance(table, numpy.ndarray):
         names = list(table.dtype.names or ())
@@ -52,19 +54,18 @@ def columns_in(table: Any) -> dict[str, Column]:
         names = list(getattr(table, "column_names", None) or getattr(table, "columns", ()))
     if not names:
         raise UsageError(f"give columns by name, in a mapping or a dataframe, not {table!r:.60}")
-    for name in names:
-        if names.count(name) > 1:
-            raise UsageError(f"the column {name} is given twice")
+    if len(set(names)) < len(names):
+        raise UsageError(f"the column {next(name for name in names if names.count(name) > 1)} is given twice")
     columns = {str(name): column_of(table[name], str(name)) for name in names}
-    lengths = {name: length(column) for name, column in columns.items()}
-    if len(set(lengths.values())) > 1:
-        raise UsageError(
-            "columns differ in length: " + ", ".join(f"{name} has {lengths[name]}" for name in lengths)
-        )
+    if len(set(map(length, columns.values()))) > 1:
+        lengths = (f"{name} has {length(column)}" for name, column in columns.items())
+        raise UsageError("columns differ in length: " + ", ".join(lengths))
     return columns
 
 
 def column_of(given: Any, name: str) -> Column:
+    if type(given) is numpy.ndarray and given.dtype.kind == "i" and given.ndim == 1 and given.size:
+        return _numbers_in(given)
     if isinstance(given, Coded):
         return given
     if isinstance(given, NamedArray):
@@ -90,14 +91,12 @@ def column_of(given: Any, name: str) -> Column:
 
 def narrowed(numbers: NDArray[Any]) -> NDArray[Any] | None:
     """A copy in the narrowest type that holds them, which the engines read fastest."""
-    # Where none is negative, their bits together bound them in one pass.
-    low, high = 0, int(numpy.bitwise_or.reduce(numbers)) if numbers.dtype.kind in "iu" else -1
-    if high < 0:
+    if numbers.dtype.kind == "i":
+        low, high = _core.column_range(numbers)
+    else:
         low, high = int(numbers.min()), int(numbers.max())
-    fitting = (
-        kind for kind in _INTEGER_TYPES if numpy.iinfo(kind).min <= low <= high <= numpy.iinfo(kind).max
-    )
-    return next(map(numbers.astype, fitting), None)
+    size = max(high, ~low).bit_length() // 8
+    return numbers.astype(_INTEGER_TYPES[size]) if size < 8 else None
 
 
 def _numbers_in(array: NDArray[Any]) -> Column:

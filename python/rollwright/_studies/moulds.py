@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -20,6 +21,10 @@ Source = Ruleset[Any] | Character | type[Character]
 FULL = 1 << 62
 """A program holds a pool to its maximum, so this fills it whatever the other inputs are."""
 
+_MOST_MOULDS = 32
+_moulds: dict[int, Mould] = {}
+"""Each holds its source, which cannot change, and whose `id` is therefore not used again."""
+
 
 class Mould:
     """A ruleset's default character, or a given one, with some values still to be filled in."""
@@ -32,8 +37,9 @@ class Mould:
             raise UsageError(f"give a ruleset or a character to start from, not {source!r:.60}")
         self.book = self.kind.__rulebook__
         self._fields = source._fields_to_copy() if isinstance(source, Character) else {}
+        self.paths = lru_cache(maxsize=16)(self._paths)
 
-    def paths(self, names: Iterable[str]) -> dict[str, Path]:
+    def _paths(self, *names: str) -> Mapping[str, Path]:
         """Where each name leads, as `"skills.climb"` does, in any spelling."""
         found: dict[Path, str] = {}
         for name in names:
@@ -98,6 +104,15 @@ class Mould:
             held = changes[name] if name in changes else self._held(name) if steps else None
             changes[name] = with_value(held, steps, value)
         return changes
+
+
+def mould_of(source: Source) -> Mould:
+    """The same mould for a source that was used lately, so that what has been learnt about it is kept."""
+    if (mould := _moulds.get(id(source))) is None:
+        if len(_moulds) >= _MOST_MOULDS:
+            _moulds.clear()
+        mould = _moulds[id(source)] = Mould(source)
+    return mould
 
 
 def with_value(held: Any, steps: list[Any], value: object) -> Any:

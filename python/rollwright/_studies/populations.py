@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from rollwright._plan import Columnar
 from rollwright._rules.reads import Path, path_name
 from rollwright._studies.columns import Coded, Column, coded, column_of, columns_in, entry, length, taken
 from rollwright._studies.groups import Grouping, first_of, rows_by_code, with_columns
-from rollwright._studies.moulds import Mould, Source
+from rollwright._studies.moulds import Source, mould_of
 from rollwright._subjects import plan_of
 from rollwright._trials.arrays import Rows, integer_dtype, named, pandas_frame, polars_frame
 from rollwright._trials.rows import ByRow, Part, drawn_by_row
@@ -35,9 +35,9 @@ class Population(Columnar):
     """
 
     def __init__(self, source: Source, columns: Any) -> None:
-        self._mould = Mould(source)
+        self._mould = mould_of(source)
         given = columns_in(columns)
-        self._columns = {path: given[name] for name, path in self._mould.paths(given).items()}
+        self._columns = {path: given[name] for name, path in self._mould.paths(*given).items()}
         self._groups = Grouping(self._mould, self._columns).groups()
 
     def __len__(self) -> int:
@@ -68,16 +68,18 @@ class Population(Columnar):
 
     def values(self, *names: str) -> dict[str, Any]:
         """Arrays by name, worked out in one pass. With no names: the columns and the whole sheet."""
-        book, given = self._mould.book, {path_name(path): column for path, column in self._columns.items()}
-        on_sheet = [*book.stats, *book.derived, *book.pools]
-        spellings = {name: name for name in [*given, *on_sheet]} | book.modifiable_spellings
-        wanted = [resolve_name(name, spellings, "value") for name in names] or [
-            *dict.fromkeys([*given, *on_sheet])
-        ]
-        derived = [name for name in wanted if name in on_sheet]
-        arrays = drawn_by_row(self._sheets, (len(self),), derived, 0, None) if derived else []
-        found = dict(zip(derived, arrays, strict=True))
+        book = self._mould.book
+        if names and all(map(book.on_sheet.__contains__, names)):
+            return self._worked_out(names)
+        given = {path_name(path): column for path, column in self._columns.items()}
+        spellings = {name: name for name in [*given, *book.on_sheet]} | book.modifiable_spellings
+        wanted = [resolve_name(name, spellings, "value") for name in names] or [*(given | book.on_sheet)]
+        found = self._worked_out([name for name in wanted if name in book.on_sheet])
         return {name: found[name] if name in found else _array_of(given[name]) for name in wanted}
+
+    def _worked_out(self, names: Sequence[str]) -> dict[str, Any]:
+        sheets = [Part(group.rows, group.sheet) for group in self._groups]
+        return drawn_by_row(sheets, (len(self),), names, 0, None) if names else {}
 
     def to_pandas(self, *names: str) -> pandas.DataFrame:
         """`values(*names)` as a dataframe."""
@@ -101,10 +103,6 @@ class Population(Columnar):
 
     def _by_name(self, rows: Any) -> dict[str, Column]:
         return {path_name(path): taken(column, rows) for path, column in self._columns.items()}
-
-    @cached_property
-    def _sheets(self) -> list[Part]:
-        return [Part(group.rows, group.sheet()) for group in self._groups]
 
     @cached_property
     def _group_numbers(self) -> NDArray[numpy.int64]:

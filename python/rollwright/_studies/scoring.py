@@ -121,13 +121,14 @@ class Cases(NamedTuple):
 
     def sums(self, trials: int, effort: Effort) -> Floats:
         """For each case, the sum of the measure over some trials, and of its square. All share one batch."""
-        output, sums = self.plan.outputs[self.measure.output], []
+        name, sums = self.measure.output, []
         for chunk in self._chunks(max(_TRIALS_KEPT_AT_ONCE // trials, 1)):
             total = numpy.zeros((2, chunk.size))
             for done in range(0, trials, _TRIALS_KEPT_AT_ONCE):
                 count = chunk.size * min(trials - done, _TRIALS_KEPT_AT_ONCE)
                 batch = _core.Batch(self.plan.program, chunk._inputs, count)
-                found: Any = drawn(batch, _core.resolve_seed(effort.seeds), [output], effort.threads)[0]
+                seed = _core.resolve_seed(effort.seeds)
+                found = drawn(batch, seed, self.plan.outputs, [name], effort.threads)[name]
                 found = found if self.measure.outcome is None else found == self.measure.outcome
                 found = found.reshape(chunk.size, -1).astype(float)
                 total += found.sum(axis=1), numpy.einsum("ij,ij->i", found, found)

@@ -9,7 +9,7 @@ from rollwright._characters.actions import Bound
 from rollwright._characters.character import Character
 from rollwright._errors import UnknownNameError, UsageError
 from rollwright._names import match_name
-from rollwright._studies.moulds import Mould
+from rollwright._studies.moulds import mould_of
 
 _SETTINGS = "settings"
 
@@ -56,8 +56,8 @@ def _changed(given: Any, changes: dict[str, object], where: str) -> Any:
     if not changes:
         return given
     if isinstance(given, Character):
-        mould = Mould(given)
-        return mould.character({path: changes[name] for name, path in mould.paths(changes).items()})
+        mould = mould_of(given)
+        return mould.character({path: changes[name] for name, path in mould.paths(*changes).items()})
     if not isinstance(given, list | tuple):
         raise UnknownNameError(f"{where} is not a character, so it has no {next(iter(changes))!r}")
     members = list(given)

@@ -30,39 +30,43 @@ def integer_dtype(low: int, high: int) -> Dtype:
     return "int32" if low >= -(2**31) and high < 2**31 else "int64"
 
 
-def drawn(batch: _core.Batch, seed: int, outputs: Sequence[Output], threads: int | None) -> list[Array]:
+def drawn(
+    batch: _core.Batch, seed: int, outputs: Mapping[str, Output], names: Sequence[str], threads: int | None
+) -> dict[str, Any]:
+    """An array for each of the named outputs."""
     ranges = batch.ranges
     slots: list[int] = []
     dtypes: list[Dtype] = []
-    for output in outputs:
-        slots += output.slots
-        if output.kind == "flag":
-            dtypes.append("bool")
-        elif output.kind == "named" and len(output.slots) == 1 and ranges[output.slots[0]][1] < 256:
-            dtypes.append("uint8")
-        else:
-            dtypes += [integer_dtype(*ranges[slot]) for slot in output.slots]
+    for name in names:
+        kind, own, _ = outputs[name]
+        slots += own
+        for slot in own:
+            low, high = ranges[slot]
+            is_code = kind == "named" and len(own) == 1 and high < 256
+            dtypes.append("bool" if kind == "flag" else "uint8" if is_code else integer_dtype(low, high))
     if batch.trials * len(slots) * _DECODING_BYTES < SURELY_FITS:
-        return _decoded(outputs, batch.sample(seed, slots, dtypes, threads))
-    each = sum(map(_BYTES.__getitem__, dtypes)) + _DECODING_BYTES * (len(slots) - len(outputs))
+        return _decoded(outputs, names, batch.sample(seed, slots, dtypes, threads))
+    each = sum(map(_BYTES.__getitem__, dtypes)) + _DECODING_BYTES * (len(slots) - len(names))
     with memory_for(batch.trials * each, f"{batch.trials:,} samples", "`simulate` keeps only tallies"):
-        return _decoded(outputs, batch.sample(seed, slots, dtypes, threads))
+        return _decoded(outputs, names, batch.sample(seed, slots, dtypes, threads))
 
 
-def _decoded(outputs: Sequence[Output], columns: list[NDArray[Any]]) -> list[Array]:
-    arrays: list[Array] = []
+def _decoded(
+    outputs: Mapping[str, Output], names: Sequence[str], columns: list[NDArray[Any]]
+) -> dict[str, Array]:
+    arrays: dict[str, Array] = {}
     place = 0
-    for output in outputs:
-        size = len(output.slots)
-        if output.kind == "fraction":
-            arrays.append(columns[place] / columns[place + 1])
-        elif output.kind != "named":
-            arrays.append(columns[place])
-        elif size == 1:
-            arrays.append(NamedArray(columns[place], output.names))
+    for name in names:
+        kind, slots, texts = output = outputs[name]
+        if kind == "fraction":
+            arrays[name] = columns[place] / columns[place + 1]
+        elif kind != "named":
+            arrays[name] = columns[place]
+        elif len(slots) == 1:
+            arrays[name] = NamedArray(columns[place], texts)
         else:
-            arrays.append(_with_gaps_filled(output, columns[place : place + size]))
-        place += size
+            arrays[name] = _with_gaps_filled(output, columns[place : place + len(slots)])
+        place += len(slots)
     return arrays
 
 

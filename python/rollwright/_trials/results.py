@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, ValuesView
 from typing import TypeVar
 
 from rollwright._errors import UnknownNameError
@@ -16,13 +16,14 @@ Result = TypeVar("Result")
 class ByOutput(Mapping[str, Result]):
     """Iterates over the outputs that the rule returns and those named in `outputs=`."""
 
-    __slots__ = ("_declared", "_known", "_plan", "_results", "seed", "trials")
+    __slots__ = ("_declared", "_known", "_others", "_plan", "seed", "trials")
 
     def __init__(
-        self, results: dict[str, Result], known: Iterable[str], plan: Plan, trials: int, seed: int
+        self, declared: dict[str, Result], known: Collection[str], plan: Plan, trials: int, seed: int
     ) -> None:
-        self._results, self._declared, self._known = results, tuple(results), tuple(known)
-        self._plan, self.trials, self.seed = plan, trials, seed
+        self._declared, self._known, self._plan = declared, known, plan
+        self._others: dict[str, Result] = {}
+        self.trials, self.seed = trials, seed
 
     @property
     def title(self) -> str:
@@ -33,22 +34,26 @@ class ByOutput(Mapping[str, Result]):
         """Runs the same trials again, for an output that was not kept."""
 
     def __getitem__(self, name: str) -> Result:
-        if not isinstance(name, str) or name not in self._results:
-            try:
-                name = match_name(name, self._known, "output")
-            except UnknownNameError as error:
-                if "." not in str(name):
-                    raise
-                raise UnknownNameError(
-                    f"{error}\nA value that the rule never writes changes the program, "
-                    f"so name it before the run, with outputs=[{name!r}]"
-                ) from None
-            if name not in self._results:
-                self._results[name] = self._fetched(name)
-        return self._results[name]
+        if isinstance(name, str) and name in self._declared:
+            return self._declared[name]
+        try:
+            name = match_name(name, self._known, "output")
+        except UnknownNameError as error:
+            if "." not in str(name):
+                raise
+            raise UnknownNameError(
+                f"{error}\nA value that the rule never writes changes the program, "
+                f"so name it before the run, with outputs=[{name!r}]"
+            ) from None
+        if name not in self._declared and name not in self._others:
+            self._others[name] = self._fetched(name)
+        return (self._declared if name in self._declared else self._others)[name]
+
+    def values(self) -> ValuesView[Result]:
+        return self._declared.values()
 
     def __contains__(self, name: object) -> bool:
-        return name in self._known
+        return isinstance(name, str) and name in self._known
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._declared)

@@ -50,26 +50,27 @@ class ByRow(Rollable):
 
 def drawn_by_row(
     parts: Sequence[Part], shape: tuple[int, ...], names: Sequence[str], seed: int, threads: int | None
-) -> list[Any]:
+) -> dict[str, Any]:
     """An array of this shape for each of the named outputs."""
     if len(parts) == 1:
         return _drawn(parts[0], shape, names, seed, threads)
     seeds, trials = _core.Generator(seed), math.prod(shape)
     with memory_for(16 * trials * len(names), f"{trials:,} samples", "`sweep` keeps only each row's mean"):
-        pieces = [_drawn(part, shape, names, _core.resolve_seed(seeds), threads) for part in parts]
-        rows = [part.rows for part in parts]
-        return [stitched(list(zip(rows, each, strict=True)), shape[0]) for each in zip(*pieces, strict=True)]
+        pieces = [
+            (part.rows, _drawn(part, shape, names, _core.resolve_seed(seeds), threads)) for part in parts
+        ]
+        return {name: stitched([(rows, each[name]) for rows, each in pieces], shape[0]) for name in names}
 
 
 def _drawn(
     part: Part, shape: tuple[int, ...], names: Sequence[str], seed: int, threads: int | None
-) -> list[Any]:
+) -> dict[str, Any]:
     plan, trials = part.plan, part.size(shape[0])
     if len(shape) > 1:
         trials = count_of(trials * shape[1], "the number of trials over all rows")
     batch = _core.Batch(plan.program, plan.inputs, trials)
     try:
-        arrays = drawn(batch, seed, [plan.outputs[name] for name in names], threads)
+        arrays = drawn(batch, seed, plan.outputs, names, threads)
     except (LimitError, RefusedError) as error:
         if isinstance(rows := part.rows, slice):
             raise
@@ -77,4 +78,4 @@ def _drawn(
         found = _ROW.match(message := str(error))
         row, cause = (rows[int(found[1])], message[found.end() :]) if found else (rows[0], f": {message}")
         raise type(error)(f"row {row}{cause}") from None
-    return [array.reshape(-1, shape[1]) for array in arrays] if len(shape) > 1 else arrays
+    return {name: arrays[name].reshape(-1, shape[1]) for name in arrays} if len(shape) > 1 else arrays

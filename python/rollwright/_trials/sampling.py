@@ -32,20 +32,17 @@ class Samples(ByOutput[Any]):
 
     def __init__(self, parts: Sequence[Part], shape: tuple[int, ...], seed: int, threads: int | None) -> None:
         """`shape` is the trials, or the rows and then any trials for each."""
-        self._parts, self._shape, self._threads, self.seed = parts, shape, threads, seed
+        self._parts, self._shape, self._threads = parts, shape, threads
         plan = parts[0].plan
-        declared, known = plan.declared, tuple(plan.outputs)
+        declared, known = plan.declared, plan.outputs
         for other in parts[1:]:
             declared = tuple(name for name in declared if name in other.plan.outputs)
-            known = tuple(name for name in known if name in other.plan.outputs)
-        found = dict(zip(declared, self._drawn(declared), strict=True))
+            known = {name: known[name] for name in known if name in other.plan.outputs}
+        found = drawn_by_row(parts, shape, declared, seed, threads)
         super().__init__(found, known, plan, math.prod(shape), seed)
 
-    def _drawn(self, names: Sequence[str]) -> list[Any]:
-        return drawn_by_row(self._parts, self._shape, names, self.seed, self._threads)
-
     def _fetched(self, name: str) -> Any:
-        return self._drawn([name])[0]
+        return drawn_by_row(self._parts, self._shape, [name], self.seed, self._threads)[name]
 
     def to_pandas(self) -> pandas.DataFrame:
         """A row for each trial."""
@@ -102,7 +99,7 @@ def sample(
 
     A rule on a population gives one trial for each row, or with `trials`, arrays of rows by trials.
     """
-    if not isinstance(subject, str) and isinstance(subject, ByRow):
+    if isinstance(subject, ByRow):
         _core.check_subject(subject, True, dialect, variables)
         each = () if trials is None else (count_of(trials, "trials"),)
         parts = subject.parts(outputs, explode_depth, limits)

@@ -175,11 +175,10 @@ def simulated(
 
 
 def _summaries(run: Tallier, names: Iterable[str], outputs: Mapping[str, Output]) -> dict[str, Summary]:
-    ranges, trials = run.batch.ranges, run.trials
-    return {
-        name: Summary(name, outputs[name], tally, ranges, trials, run.seed)
-        for name, tally in zip(names, run.tallies, strict=True)
-    }
+    ranges, found = run.batch.ranges, {}
+    for place, name in enumerate(names):
+        found[name] = Summary(name, outputs[name], run.tallies[place], ranges, run.trials, run.seed)
+    return found
 
 
 def _margins_wanted(precision: Precision, plan: Plan) -> dict[str, float]:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import itertools
 import math
-import operator
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+import numpy
+
+from rollwright._core import Moments
 from rollwright._display.methods import ShowsChances
 from rollwright._errors import UsageError
 from rollwright._odds.distribution import spelt
 from rollwright._plan import Output
 from rollwright._trials.arrays import pandas_frame, polars_frame
-from rollwright._trials.intervals import Estimate, Moments, chance_estimate, mean_estimate
+from rollwright._trials.intervals import Estimate, chance_estimate
 from rollwright._trials.tallying import Tally
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ class Summary(ShowsChances, Mapping[Any, Estimate]):
         """`ranges` bound every slot of the program."""
         self._output, self._tally, self._ranges = output, tally, ranges
         self.name, self.trials, self.seed = name, trials, seed
+        self._mean: Estimate | None = None
 
     @property
     def kind(self) -> str:
@@ -79,21 +82,13 @@ class Summary(ShowsChances, Mapping[Any, Estimate]):
     def get(self, outcome: object, default: Any = None) -> Any:
         return self[outcome] if outcome in self.counts else default
 
-    @cached_property
+    @property
     def mean(self) -> Estimate:
         """A flag counts as 0 or 1."""
-        seen = self._moments
-        if self._shows_spread:
-            return mean_estimate(seen, seen.lowest, seen.highest)
-        low, high = self._bounds()
-        if 2 * max(self.counts.values()) < self.trials:
-            # A small but varied sample may have missed outcomes as far out again as those that it has.
-            spread = seen.highest - seen.lowest
-            return mean_estimate(seen, max(low, seen.lowest - spread), min(high, seen.highest + spread))
-        # Most trials agree, so the mean may rest on a rare outcome: allow for any that the rule can give.
-        guess = max(abs(seen.lowest), abs(seen.highest), 1)
-        floor = low if low > -_NO_REAL_BOUND else seen.lowest - guess
-        return mean_estimate(seen, floor, high if high < _NO_REAL_BOUND else seen.highest + guess)
+        if self._mean is None:
+            seen = self._moments()
+            self._mean = Estimate(seen.mean, seen.interval(*self._extremes(seen)))
+        return self._mean
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -103,7 +98,7 @@ class Summary(ShowsChances, Mapping[Any, Estimate]):
     @property
     def std(self) -> float:
         """The standard deviation of the trials."""
-        return math.sqrt(self._moments.variance)
+        return math.sqrt(self._moments().variance)
 
     @property
     def margin(self) -> float:
@@ -180,17 +175,28 @@ class Summary(ShowsChances, Mapping[Any, Estimate]):
     def _shows_spread(self) -> bool:
         return self.trials - max(self.counts.values()) >= _FEW_TRIALS
 
-    @cached_property
     def _moments(self) -> Moments:
+        if len(self._output.slots) == 1 and self._output.kind != "named":
+            return Moments(*self._tally)
+        # The tally has a fraction in any terms, and so out of order and perhaps more than once.
         counts = self._numbers("mean")
-        lowest, highest, trials = next(iter(counts)), next(reversed(counts)), self.trials
-        # Sums of whole numbers are exact. Those of fractions would grow huge denominators.
-        values = [float(each - lowest) for each in counts] if self.kind == "fraction" else list(counts)
-        products = list(map(operator.mul, values, counts.values()))
-        total, squares = sum(products), sum(map(operator.mul, products, values))
-        mean = total / trials + (float(lowest) if self.kind == "fraction" else 0)
-        variance = max(squares * trials - total * total, 0) / (trials * trials)
-        return Moments(trials, mean, variance, float(lowest), float(highest))
+        return Moments(
+            numpy.array([each.as_integer_ratio() for each in counts]), numpy.array([*counts.values()])
+        )
+
+    def _extremes(self, seen: Moments) -> tuple[float, float]:
+        """The outcomes that the mean's interval allows for."""
+        if self.trials - seen.commonest >= _FEW_TRIALS:
+            return seen.lowest, seen.highest
+        low, high = self._bounds()
+        if 2 * seen.commonest < self.trials:
+            # A small but varied sample may have missed outcomes as far out again as those that it has.
+            spread = seen.highest - seen.lowest
+            return max(low, seen.lowest - spread), min(high, seen.highest + spread)
+        # Most trials agree, so the mean may rest on a rare outcome: allow for any that the rule can give.
+        guess = max(abs(seen.lowest), abs(seen.highest), 1)
+        floor = low if low > -_NO_REAL_BOUND else seen.lowest - guess
+        return floor, high if high < _NO_REAL_BOUND else seen.highest + guess
 
     def _bounds(self) -> tuple[float, float]:
         (low, high), *below = (self._ranges[slot] for slot in self._output.slots)

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Tally: TypeAlias = tuple[NDArray[numpy.int64], NDArray[numpy.int64]]
 """The distinct rows of an output's slots, in rising order, and how often each came up."""
 
-_MOST_OUTCOMES = 1_200_000
 _FIRST_STRIDE = 16
 _SECONDS_BETWEEN_REPORTS = 0.1
 # A task takes from milliseconds to about a second. One that has begun outlives Ctrl-C, so none is long.
@@ -44,12 +43,8 @@ class Tallier:
     ) -> None:
         self.batch, self.seed, self._groups = batch, seed, groups
         self._threads, self._executor = threads, executor
-        self.blocks = 0
+        self.blocks = self.trials = 0
         self.tallies: list[Tally] = []
-
-    @property
-    def trials(self) -> int:
-        return self._trials_in(self.blocks)
 
     def run_to(self, end: int, report: Report | None = None) -> None:
         if self._executor is not None:
@@ -89,6 +84,7 @@ class Tallier:
     def _add(self, tallies: list[Tally], blocks: int) -> None:
         self.tallies = list(map(_merged, self.tallies, tallies)) if self.blocks else tallies
         self.blocks += blocks
+        self.trials = self._trials_in(self.blocks)
 
     def _trials_in(self, blocks: int) -> int:
         return min(blocks * self.batch.block_size, self.batch.trials)
@@ -111,8 +107,8 @@ def _merged(one: Tally, other: Tally) -> Tally:
         return one[0], one[1] + other[1]
     outcomes = numpy.concatenate([one[0], other[0]])
     numbers, firsts = distinct_rows(list(outcomes.T))
-    if len(firsts) > _MOST_OUTCOMES:
-        raise LimitError(f"an output has more than {_MOST_OUTCOMES:,} outcomes to tally; use `sample`")
+    if len(firsts) > _core.MOST_TALLIED:
+        raise LimitError(f"an output has more than {_core.MOST_TALLIED:,} outcomes to tally; use `sample`")
     counts = numpy.zeros(len(firsts), numpy.int64)
     numpy.add.at(counts, numbers, numpy.concatenate([one[1], other[1]]))
     return outcomes[firsts], counts

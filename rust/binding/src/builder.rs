@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyType;
+use pyo3::types::{PyInt, PyType};
 use pyo3::{IntoPyObjectExt, intern};
 use rollwright_core::program::{
     self, Binary, Comparison, End, Message, NodeId, Range, Ratio, Reading, Selector, Value,
@@ -61,6 +61,9 @@ impl Builder {
         if let Ok(term) = operand.cast::<Term>() {
             self.check_owner(term.get().builder)?;
             return Ok(term.get().ratio);
+        }
+        if operand.is_instance_of::<PyInt>() {
+            return Ok(Value::Const(integer(operand, "a number in a rule")?).into());
         }
         let part = |name| integer(&operand.getattr(name)?, "a number in a rule");
         let (numerator, denominator) =

@@ -18,6 +18,9 @@ impl Limits {
 
     /// The most rounds that a loop may be given.
     pub const ROUNDS: i64 = 100_000;
+
+    /// The most different outcomes that one tally keeps.
+    pub const TALLIED: usize = 1_200_000;
 }
 
 impl Default for Limits {

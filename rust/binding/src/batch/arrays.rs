@@ -6,6 +6,7 @@ use numpy::{
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use rollwright_core::batch::{Column, Target};
+use rollwright_core::program::Range;
 
 use crate::errors::{LimitError, UsageError};
 
@@ -19,15 +20,26 @@ pub fn readable<'py>(array: &Bound<'py, PyUntypedArray>) -> PyResult<Bound<'py, 
             "a column must be one row of whole numbers or bools, not {found}"
         )));
     }
+    let is_laid_out = array.is_c_contiguous() && array.is_aligned();
     let name = match (kind, size) {
         (b'b', _) => "u1".into(),
         (b'u', 8) if !array.is_empty() && array.call_method0("max")?.gt(i64::MAX)? => {
             return Err(LimitError::new_err("a value in a column is past the limit of 64 bits"));
         }
         (b'u', 8) => "i8".into(),
+        _ if is_laid_out && array.dtype().is_native_byteorder() != Some(false) => {
+            return Ok(array.clone().into_any());
+        }
         _ => format!("{}{size}", char::from(kind)),
     };
     REQUIRE.import(array.py(), "numpy", "require")?.call1((array, name, ["C", "A"]))
+}
+
+/// The bounds of an array from [`readable`], unless it is empty.
+pub fn range(array: &Bound<PyAny>) -> PyResult<Option<Range>> {
+    let lent = Lent::new(array)?;
+    let column = lent.column()?;
+    Ok(array.py().detach(|| column.range()))
 }
 
 pub enum Lent<'py> {

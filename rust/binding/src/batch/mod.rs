@@ -1,13 +1,16 @@
 //! The core's batch engine, for Python.
 
 mod arrays;
+mod moments;
 mod plans;
 
 use std::num::NonZero;
 use std::sync::{Arc, OnceLock};
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArray};
+use numpy::ndarray::Array2;
+use numpy::{PyArray1, PyArray2, PyUntypedArray};
 use pyo3::prelude::*;
+use rollwright_core::Limits;
 use rollwright_core::batch::{self as core, Column, Effort, Plan, Run};
 use rollwright_core::program::Range;
 
@@ -17,7 +20,17 @@ use arrays::{Fresh, Lent};
 use plans::Request;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("MOST_ROUNDS", Limits::ROUNDS)?;
+    module.add("MOST_TALLIED", Limits::TALLIED)?;
+    module.add_function(wrap_pyfunction!(column_range, module)?)?;
+    module.add_class::<moments::Moments>()?;
     module.add_class::<Batch>()
+}
+
+#[pyfunction]
+fn column_range(column: &Bound<PyUntypedArray>) -> PyResult<(i64, i64)> {
+    let range = arrays::range(&arrays::readable(column)?)?;
+    range.map(|range| (range.low, range.high)).ok_or_else(|| UsageError::new_err("the column has no rows"))
 }
 
 #[pyclass(frozen, module = "rollwright._core")]
@@ -49,9 +62,7 @@ impl Batch {
                 *input = arrays::readable(array)?;
                 request.columns.push(place);
                 let declared = program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0));
-                let lent = Lent::new(input)?;
-                let column = lent.column()?;
-                program.py().detach(|| column.range()).unwrap_or(Range::only(declared))
+                arrays::range(input)?.unwrap_or(Range::only(declared))
             } else {
                 Range::only(integer(input, "an input")?)
             });
@@ -111,9 +122,10 @@ impl Batch {
             batch.tally(run, blocks(first_block, block_count), &groups)
         })?;
         let counted = tallies.into_iter().zip(&groups).map(|(tally, group)| {
-            let outcomes =
-                PyArray1::from_vec(py, tally.outcomes).reshape([tally.counts.len(), group.len()])?;
-            Ok((outcomes, PyArray1::from_iter(py, tally.counts.into_iter().map(u64::cast_signed))))
+            let outcomes = Array2::from_shape_vec((tally.counts.len(), group.len()), tally.outcomes)
+                .map_err(|error| UsageError::new_err(error.to_string()))?;
+            let counts = tally.counts.into_iter().map(u64::cast_signed);
+            Ok((PyArray2::from_owned_array(py, outcomes), PyArray1::from_iter(py, counts)))
         });
         counted.collect()
     }

@@ -17,7 +17,7 @@ use crate::program::Range;
 use crate::{Error, Result};
 
 /// The most different outcomes that one tally keeps, and so the most cells in a grid.
-const MOST_OUTCOMES: usize = 1_200_000;
+const MOST_OUTCOMES: usize = crate::Limits::TALLIED;
 /// A thread hands over its scattered outcomes when it has this many.
 const MOST_SCATTERED: usize = 100_000;
 
