@@ -28,6 +28,8 @@ from rollwright._rules.roller import Roller
 
 C = TypeVar("C", bound="Character")
 
+_NO_EFFECTS = FrozenDict()
+
 
 class Settings(Record):
     """The base of a ruleset's settings. Rules read them as plain values, from `self.settings`."""
@@ -57,7 +59,7 @@ class Character(Record):
     """Whether fighters whose `turn_order` ties take it again. Otherwise the one listed first goes first."""
 
     name: str = ""
-    effects: Mapping[str, Effect] = Field(default_factory=FrozenDict)
+    effects: Mapping[str, Effect] = Field(default_factory=lambda: _NO_EFFECTS)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -89,17 +91,16 @@ class Character(Record):
         if stored["effects"]:
             self._respell_effects()
         sheet, problems = self._work_out_sheet()
+        places = self.__rulebook__.on_sheet
         for name in self.__rulebook__.pools:
-            if stored[name] != sheet[name]:
+            if stored[name] != (held := sheet[places[name]]):
                 if name in fields and name not in may_fall:
-                    problems.append(
-                        f"{name}: should be at most its maximum of {sheet[name]}, not {stored[name]}"
-                    )
-                stored[name] = sheet[name]
+                    problems.append(f"{name}: should be at most its maximum of {held}, not {stored[name]}")
+                stored[name] = held
         if problems:
             raise CharacterError(*problems)
 
-    def _work_out_sheet(self) -> tuple[dict[str, object], list[str]]:
+    def _work_out_sheet(self) -> tuple[tuple[Any, ...], list[str]]:
         try:
             sheet, problems = work_out_sheet(self)
         except (LimitError, RefusedError, UnknownNameError) as error:
@@ -109,7 +110,7 @@ class Character(Record):
 
     def _off_sheet(self, name: str, derived: object) -> object:
         """A value wanted before the sheet exists, as in a pydantic validator."""
-        return self._work_out_sheet()[0][name]
+        return self._work_out_sheet()[0][self.__rulebook__.on_sheet[name]]
 
     @classmethod
     def model_validate(cls, obj: Any, **options: Any) -> Self:

@@ -32,13 +32,13 @@ class FrozenDict(dict[Any, Any]):
         return FrozenDict, (dict(self),)
 
 
-_CONTAINERS = {dict, list, set, tuple}
+CONTAINERS = {dict, list, set, tuple}
 
 
 def freeze(value: Any) -> Any:
     kind = type(value)
     if kind is dict:
-        nested = not _CONTAINERS.isdisjoint(map(type, value.values()))
+        nested = not CONTAINERS.isdisjoint(map(type, value.values()))
         return FrozenDict({key: freeze(item) for key, item in value.items()} if nested else value)
     if kind is list:
         return FrozenList(map(freeze, value))

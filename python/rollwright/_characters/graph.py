@@ -133,7 +133,8 @@ class ValueGraph(ModelHolder):
 
     def _borrow(self, name: str) -> Value:
         if name not in self._borrowed:
-            read = self.arguments.reads.item(self._sheet, name, (*self.read.path, PROVENANCE, name))
+            path = (*self.read.path, "_sheet", name)
+            read = self.arguments.reads.item(self._sheet, self.book.on_sheet[name], path)
             self._borrowed[name] = (Flag if read.found == "flag" else Number)(
                 self.trace, read.terms[0], ALWAYS
             )

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-PROVENANCE = " provenance"
-"""Its key in a sheet, which no value can have."""
+PROVENANCE = 1
+"""Its place in a sheet. Before it comes the table of the values' places, and after it the values."""
 
 
 class Origin(NamedTuple):

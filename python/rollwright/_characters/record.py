@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rollwright._characters.fields import DeclaredField, Member
-from rollwright._characters.frozen import freeze
+from rollwright._characters.frozen import CONTAINERS, freeze
 from rollwright._errors import CharacterError
 from rollwright._names import unknown_name
 
@@ -49,7 +49,8 @@ class Record(BaseModel):
     def model_post_init(self, context: Any, /) -> None:
         stored = self.__dict__
         for name in self.__collections__:
-            stored[name] = freeze(stored[name])
+            if type(stored[name]) in CONTAINERS:
+                stored[name] = freeze(stored[name])
 
     def replace(self, **changes: Any) -> Self:
         """A copy with these fields changed."""

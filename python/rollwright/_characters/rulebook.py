@@ -9,6 +9,7 @@ from rollwright import _core
 from rollwright._characters.fields import Choice, Member, Pool, Stat
 from rollwright._characters.members import Check, DeclaredEffect, Derived
 from rollwright._characters.modifiers import Item
+from rollwright._characters.provenance import PROVENANCE
 from rollwright._characters.record import Record, types_in
 from rollwright._errors import UnknownNameError
 from rollwright._names import fold_name, match_name, resolve_name
@@ -36,7 +37,9 @@ class Rulebook:
         """By pool, the value that is its maximum."""
         self.shields = {name: pool.shields for name, pool in pools if pool.shields}
         self.derived: dict[str, Derived[Any]] = self.of_kind(Derived)
-        self.on_sheet = {name: name for name in [*self.stats, *self.derived, *self.pools]}
+        values = enumerate([*self.stats, *self.derived, *self.pools], PROVENANCE + 1)
+        self.on_sheet = {name: place for place, name in values}
+        """Each value's place in a character's sheet, which is a tuple so that characters are small."""
         self.effects = self.of_kind(DeclaredEffect)
         self.checks = self.of_kind(Check)
         self.statuses = {

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rollwright import _core
 from rollwright._characters.drafts import Arguments
-from rollwright._characters.provenance import PROVENANCE, Provenance, provenance_of
+from rollwright._characters.provenance import Provenance, provenance_of
 from rollwright._characters.state import CharacterState, open_model
 from rollwright._plan import Output
 from rollwright._rules.outputs import Layout
@@ -22,9 +22,8 @@ class SheetProgram(NamedTuple):
     values: dict[str, Output]
     problems: list[Output]
     """Each is a broken rule's message, or empty. Its first slot is the flag."""
-    integers: dict[str, int]
-    """The values that are plain integers, each as 0. They are the program's first outputs, in this order."""
-    others: list[tuple[str, Output]]
+    others: list[tuple[int, Output]]
+    """The program's first outputs are `values`, in order, but for these that are not plain integers."""
     provenance: Provenance
 
     def problems_in(self, trial: Sequence[int]) -> list[str]:
@@ -45,19 +44,16 @@ def sheet_program(character: Any) -> tuple[SheetProgram, list[int]]:
     return shapes.find((character,)) or _trace(shapes, character, _sheet_values, in_play=True)
 
 
-def work_out_sheet(character: Any) -> tuple[dict[str, object], list[str]]:
-    """Every value by name, and every limit that the character breaks."""
-    shapes: _core.Shapes[SheetProgram] = character.__rulebook__.sheets
-    while not (found := _core.work_out_sheet(shapes, character)):
+def work_out_sheet(character: Any) -> tuple[tuple[Any, ...], list[str]]:
+    """The character's sheet, laid out as its rulebook's `on_sheet` says, and every limit that it breaks."""
+    book = character.__rulebook__
+    while not (found := _core.work_out_sheet(book.sheets, character)):
         sheet_program(character)
-    traced, sheet, rest = found
-    sheet[PROVENANCE] = traced.provenance
-    if not rest:
-        return sheet, []
-    trial = (0,) * len(traced.integers) + rest
-    for name, output in traced.others:
-        sheet[name] = output.read(trial)
-    return sheet, traced.problems_in(trial)
+    traced, trial = found
+    values = trial[: len(traced.values)]
+    for place, output in traced.others:
+        values[place] = output.read(trial)
+    return (book.on_sheet, traced.provenance, *values), traced.problems_in(trial)
 
 
 def creation_program(character: Any) -> tuple[SheetProgram, list[int]]:
@@ -81,20 +77,20 @@ def _trace(
     trace, reads, layout = state.trace, state.arguments.reads, Layout(state.trace)
     with trace:
         worked = values_of(state)
-        integers = {
-            name: 0
-            for name, value in worked.items()
-            if is_whole(value) and not isinstance(value, Flag | bool)
+        are_integers = [is_whole(value) and not isinstance(value, Flag | bool) for value in worked.values()]
+        first = [
+            layout.add(value if plain else 0)
+            for value, plain in zip(worked.values(), are_integers, strict=True)
+        ]
+        values = {
+            name: first[place] if are_integers[place] else layout.add(worked[name])
+            for place, name in enumerate(worked)
         }
-        outputs = {name: layout.add(worked[name]) for name in integers | worked}
         origins = {name: state.origin(name) for name in worked if name not in state.book.pools}
         with trace.collecting() as found:
             checks = state.book.checks.items()
             origins |= {name: state.run_check(check) for name, check in checks if check.in_play == in_play}
         problems = [layout.add_problem(problem) for problem in found]
-    values = {name: outputs[name] for name in worked}
-    others = [(name, output) for name, output in values.items() if name not in integers]
-    traced = SheetProgram(
-        layout.finish(), reads.inputs, values, problems, integers, others, provenance_of(origins)
-    )
+    others = [(place, output) for place, output in enumerate(values.values()) if not are_integers[place]]
+    traced = SheetProgram(layout.finish(), reads.inputs, values, problems, others, provenance_of(origins))
     return traced, reads.remember(shapes, traced)

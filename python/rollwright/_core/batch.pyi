@@ -58,7 +58,7 @@ class Batch:
     @property
     def trials(self) -> int: ...
     @property
-    def ranges(self) -> list[tuple[int, int]]:
+    def ranges(self) -> tuple[tuple[int, int], ...]:
         """Bounds on each slot, both ends included."""
     @property
     def block_size(self) -> int:

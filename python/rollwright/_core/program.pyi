@@ -93,14 +93,15 @@ class Shapes(Generic[_Traced]):
         self, call: tuple[object, ...], reads: Sequence[tuple[int, object, str, str, object]], traced: _Traced
     ) -> None: ...
 
-def work_out_sheet(
-    shapes: Shapes[_Traced], character: object
-) -> tuple[_Traced, dict[str, object], tuple[int, ...]] | None:
-    """Runs the `program` of the trace that fits, whose first outputs fill in its dict `integers`."""
+def work_out_sheet(shapes: Shapes[_Traced], character: object) -> tuple[_Traced, list[int]] | None:
+    """The trace that fits, and the outputs of its `program`."""
 
 @final
 class SheetValue:
-    """The attribute for one stat or derived value, which reads the character's `_sheet`."""
+    """The attribute for one stat or derived value, which reads the character's `_sheet`.
+
+    That is a tuple, whose first entry maps each name to its place in the tuple.
+    """
 
     def __new__(cls, name: str, derived: object | None) -> SheetValue: ...
 

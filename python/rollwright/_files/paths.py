@@ -35,11 +35,12 @@ class FieldPath(NamedTuple):
 
     def put(self, fields: dict[str, Any], value: object) -> bool:
         """False if something is already there, or in the way."""
+        last = self.steps[-1]
         for step in self.steps[:-1]:
             if not isinstance(inner := fields.setdefault(step, {}), dict):
                 return False
             fields = inner
-        if self.steps[-1] in fields:
+        if last in fields:
             return False
-        fields[self.steps[-1]] = value
+        fields[last] = value
         return True

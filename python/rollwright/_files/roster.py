@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar, overload
 
 from rollwright._characters.character import Character
@@ -47,11 +49,23 @@ def load_roster(
     path, character = as_path(path), as_ruleset(ruleset).character
     text = read_text(path, _LARGEST_FILE)
     headings = _Headings(character, as_names(ignore))
-    with blaming(path):
+    with blaming(path), _collector_paused():
         header, rows = find_table(text, headings.is_known)
         columns = headings.columns_of(header)
         ignored = {place for place, heading in enumerate(header.cells) if headings.is_ignored(heading)}
         return list(_characters(character, rows, columns, ignored))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows make no cycles, yet the collector would search all those so far for some, again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Headings:
@@ -118,15 +132,15 @@ def _fields(row: Row, columns: Mapping[int, _Column], ignored: set[int]) -> dict
             continue
         if (column := columns.get(place)) is None:
             raise CharacterError(f"column {column_letters(place)}: {cell!r:.60} is under no heading")
-        if not column.path.put(fields, cell if column.path.is_text else _value(cell, column)):
-            raise CharacterError(f"{column}: another column gives {column.path.steps[0]} too")
+        path = column.path
+        is_plain = path.is_text or (cell.isdigit() and cell.isascii())
+        if not path.put(fields, cell if is_plain else _value(cell, column)):
+            raise CharacterError(f"{column}: another column gives {path.steps[0]} too")
     return fields
 
 
 def _value(cell: str, column: _Column) -> object:
     """Numbers stay text, since the field may want text; validation converts them."""
-    if cell.isdigit() and cell.isascii():
-        return cell
     if number := _WHOLE_NUMBER.fullmatch(cell):
         sign, digits, zeros = number.groups("")
         if len(zeros) == 3 and len(digits) <= 3 and int(digits):

@@ -82,13 +82,13 @@ class Reads:
         return Read(len(self.log), path, found, content, terms)
 
     def sheet(self, character: Read) -> Read:
-        """A character's worked-out values, as a mapping."""
+        """A character's worked-out values."""
         parent, key, _, _, _ = self.log[character.place - 1]
         self.log.append((parent, key, "item", "sheet", None))
-        return Read(len(self.log), character.path, "mapping", character.content._sheet)
+        return Read(len(self.log), character.path, "sequence", character.content._sheet)
 
     def constant(self, parent: Read, key: Hashable) -> Any:
-        """An entry of a plain tuple or dict that is shape, whatever it is."""
+        """An entry of a plain tuple that is shape, whatever it is."""
         self.log.append((parent.place, key, "item", "constant", content := parent.content[key]))
         return content
 

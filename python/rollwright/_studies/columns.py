@@ -100,11 +100,9 @@ def narrowed(numbers: NDArray[Any]) -> NDArray[Any] | None:
 
 
 def _numbers_in(array: NDArray[Any]) -> Column:
-    if array.dtype.kind == "b":
+    if (kind := array.dtype.kind) == "b":
         return array.copy()
-    is_whole = array.dtype.kind != "f" or (
-        numpy.isfinite(array).all() and (array == numpy.floor(array)).all()
-    )
+    is_whole = kind != "f" or (numpy.isfinite(array).all() and (array == numpy.floor(array)).all())
     return whole if is_whole and (whole := narrowed(array)) is not None else _sorted_codes(array)
 
 

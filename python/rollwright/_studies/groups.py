@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rollwright import _core
 from rollwright._errors import CharacterError, LimitError, RefusedError, UnknownNameError
-from rollwright._plan import Plan
+from rollwright._plan import Output
 from rollwright._rules.reads import Path
 from rollwright._studies.columns import Coded, Column, coded, entry, length
 from rollwright._studies.moulds import Mould
@@ -25,7 +25,9 @@ class Group(NamedTuple):
     blank: Any
     numbers: dict[Path, NDArray[Any]]
     """The columns that are inputs, by their paths in `blank`. Each covers all rows of the population."""
-    sheet: Plan
+    sheet: _core.Batch
+    outputs: Mapping[str, Output]
+    """Those of the sheet."""
 
 
 def with_columns(
@@ -88,12 +90,12 @@ class Grouping:
             self._check_row(first_of(rows))
         own = numbers if isinstance(rows, slice) else {path: column[rows] for path, column in numbers.items()}
         pattern = self._within_bounds(rows, own, shapes) or self._validated(rows, own)
-        program, given, outputs, declared, title = pattern.sheet
-        inputs: list[Any] = list(given)
+        inputs: list[Any] = pattern.inputs.copy()
         for place, path in pattern.places.items():
             inputs[place] = own[path]
         columns = {stored: numbers[path] for path, stored in pattern.stored.items()}
-        group = Group(rows, pattern.blank, columns, Plan(program, inputs, outputs, declared, title))
+        sheet = _core.Batch(pattern.program, inputs, self._count if isinstance(rows, slice) else len(rows))
+        group = Group(rows, pattern.blank, columns, sheet, pattern.outputs)
         self._check_limits(group, pattern)
         return group
 
@@ -134,13 +136,13 @@ class Grouping:
         return Pattern(blank, own, {})
 
     def _check_limits(self, group: Group, pattern: Pattern) -> None:
-        plan = group.sheet
-        size = self._count if isinstance(group.rows, slice) else len(group.rows)
-        batch = _core.Batch(plan.program, plan.inputs, size)
-        ranges, pools = batch.ranges, [name for name in self._mould.book.pools if (name,) in group.numbers]
+        ranges, pools = (
+            group.sheet.ranges,
+            [name for name in self._mould.book.pools if (name,) in group.numbers],
+        )
         problems = [name for name, each in pattern.problems.items() if ranges[each.slots[0]][1]]
         try:
-            found = drawn(batch, 0, plan.outputs, pools + problems, None)
+            found = drawn(group.sheet, 0, group.outputs, pools + problems, None)
         except (LimitError, RefusedError) as error:
             where = str(error).partition(":")[0].removeprefix("row ")
             self._refuse(_row(group.rows, int(where) if where.isdecimal() else 0), error)

@@ -8,7 +8,6 @@ from typing import Any
 
 from rollwright._characters.character import Character
 from rollwright._characters.sheet import sheet_program
-from rollwright._plan import Plan
 from rollwright._rules.reads import Path
 from rollwright._studies.moulds import Mould, differences, stored_at
 
@@ -23,7 +22,7 @@ class Pattern:
         """Numbers within the bounds are known to be valid."""
         self.stored = {path: stored_at(blank, path)[0] for path in paths}
         """Each path as validation has respelt it."""
-        traced, inputs = sheet_program(blank)
+        traced, self.inputs = sheet_program(blank)
         wanted = {("actor", *stored): path for path, stored in self.stored.items()}
         self.places = {place: wanted[path] for place, path in enumerate(traced.input_paths) if path in wanted}
         """The inputs of the sheet that columns give."""
@@ -31,9 +30,7 @@ class Pattern:
             f"problem {place}": each._replace(kind="flag", slots=each.slots[:1])
             for place, each in enumerate(traced.problems)
         }
-        self.sheet = Plan(
-            traced.program, inputs, traced.values | self.problems, tuple(traced.values), "sheet"
-        )
+        self.program, self.outputs = traced.program, traced.values | self.problems
 
 
 def is_input(mould: Mould, values: Mapping[Path, object], blank: Any, path: Path, number: int) -> bool:

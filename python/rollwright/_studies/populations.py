@@ -20,8 +20,8 @@ from rollwright._studies.columns import Coded, Column, coded, column_of, columns
 from rollwright._studies.groups import Grouping, first_of, rows_by_code, with_columns
 from rollwright._studies.moulds import Source, mould_of
 from rollwright._subjects import plan_of
-from rollwright._trials.arrays import Rows, integer_dtype, named, pandas_frame, polars_frame
-from rollwright._trials.rows import ByRow, Part, drawn_by_row
+from rollwright._trials.arrays import Rows, drawn, integer_dtype, named, pandas_frame, polars_frame, stitched
+from rollwright._trials.rows import ByRow, Part
 
 if TYPE_CHECKING:
     import pandas
@@ -78,8 +78,10 @@ class Population(Columnar):
         return {name: found[name] if name in found else _array_of(given[name]) for name in wanted}
 
     def _worked_out(self, names: Sequence[str]) -> dict[str, Any]:
-        sheets = [Part(group.rows, group.sheet) for group in self._groups]
-        return drawn_by_row(sheets, (len(self),), names, 0, None) if names else {}
+        if len(self._groups) == 1:
+            return drawn(self._groups[0].sheet, 0, self._groups[0].outputs, names, None)
+        pieces = [(group.rows, drawn(group.sheet, 0, group.outputs, names, None)) for group in self._groups]
+        return {name: stitched([(rows, each[name]) for rows, each in pieces], len(self)) for name in names}
 
     def to_pandas(self, *names: str) -> pandas.DataFrame:
         """`values(*names)` as a dataframe."""

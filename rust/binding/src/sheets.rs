@@ -3,17 +3,18 @@
 use pyo3::exceptions::PyAttributeError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::types::{PyString, PyTuple};
 use rollwright_core::roll::Given;
 
 use crate::program::Program;
 use crate::shapes::Shapes;
 
-/// The traced sheet that fits a character, its first outputs by name, and the rest of them.
-type Sheet<'py> = (Bound<'py, PyAny>, Bound<'py, PyDict>, Bound<'py, PyTuple>);
-
+/// The traced sheet that fits a character, and the outputs of its program.
 #[pyfunction]
-pub fn work_out_sheet<'py>(shapes: &Shapes, character: &Bound<'py, PyAny>) -> PyResult<Option<Sheet<'py>>> {
+pub fn work_out_sheet<'py>(
+    shapes: &Shapes,
+    character: &Bound<'py, PyAny>,
+) -> PyResult<Option<(Bound<'py, PyAny>, Vec<i64>)>> {
     let py = character.py();
     let mut inputs = Vec::with_capacity(128);
     let Some(traced) = shapes.lookup(PyTuple::new(py, [character])?.as_any(), &mut inputs)? else {
@@ -22,13 +23,7 @@ pub fn work_out_sheet<'py>(shapes: &Shapes, character: &Bound<'py, PyAny>) -> Py
     let traced = traced.into_bound(py);
     let program = traced.getattr(intern!(py, "program"))?;
     let outputs = program.cast::<Program>()?.get().trial(&inputs, &mut Given::new(&[]))?;
-    // Copying a dict that has the keys already is quicker than growing one.
-    let blank = traced.getattr(intern!(py, "integers"))?.cast_into::<PyDict>()?;
-    let sheet = blank.copy()?;
-    for ((name, _), number) in blank.iter().zip(&outputs).filter(|(_, number)| **number != 0) {
-        sheet.set_item(name, number)?;
-    }
-    Ok(Some((traced, sheet, PyTuple::new(py, &outputs[blank.len().min(outputs.len())..])?)))
+    Ok(Some((traced, outputs)))
 }
 
 /// The attribute for one stat or derived value. It reads the sheet, so modifiers are included.
@@ -57,7 +52,11 @@ impl SheetValue {
             return derived.ok_or_else(|| PyAttributeError::new_err(self.name.clone_ref(py)));
         }
         match character.getattr(intern!(py, "_sheet")) {
-            Ok(sheet) => sheet.get_item(&self.name),
+            // A subclass may have its values in other places, which the sheet's first entry gives.
+            Ok(sheet) => {
+                let sheet = sheet.cast::<PyTuple>()?;
+                sheet.get_item(sheet.get_borrowed_item(0)?.get_item(&self.name)?.extract()?)
+            }
             Err(_) => character.call_method1(intern!(py, "_off_sheet"), (&self.name, &self.derived)),
         }
     }

@@ -35,11 +35,9 @@ pub fn readable<'py>(array: &Bound<'py, PyUntypedArray>) -> PyResult<Bound<'py, 
     REQUIRE.import(array.py(), "numpy", "require")?.call1((array, name, ["C", "A"]))
 }
 
-/// The bounds of an array from [`readable`], unless it is empty.
-pub fn range(array: &Bound<PyAny>) -> PyResult<Option<Range>> {
-    let lent = Lent::new(array)?;
-    let column = lent.column()?;
-    Ok(array.py().detach(|| column.range()))
+/// The bounds of a column, unless it is empty.
+pub fn range(py: Python, column: Column) -> Option<Range> {
+    py.detach(|| column.range())
 }
 
 pub enum Lent<'py> {

@@ -10,14 +10,15 @@ use std::sync::{Arc, OnceLock};
 use numpy::ndarray::Array2;
 use numpy::{PyArray1, PyArray2, PyUntypedArray};
 use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyTuple};
 use rollwright_core::Limits;
-use rollwright_core::batch::{self as core, Column, Effort, Plan, Run};
+use rollwright_core::batch::{self as core, Column, Effort, Run};
 use rollwright_core::program::Range;
 
 use crate::errors::{OrRaise, UsageError, integer};
 use crate::program::Program;
 use arrays::{Fresh, Lent};
-use plans::Request;
+use plans::{Compiled, Request};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("MOST_ROUNDS", Limits::ROUNDS)?;
@@ -29,7 +30,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
 
 #[pyfunction]
 fn column_range(column: &Bound<PyUntypedArray>) -> PyResult<(i64, i64)> {
-    let range = arrays::range(&arrays::readable(column)?)?;
+    let range = arrays::range(column.py(), Lent::new(&arrays::readable(column)?)?.column()?);
     range.map(|range| (range.low, range.high)).ok_or_else(|| UsageError::new_err("the column has no rows"))
 }
 
@@ -39,7 +40,7 @@ pub struct Batch {
     inputs: Vec<Py<PyAny>>,
     /// The places of the inputs that are columns.
     columns: Vec<usize>,
-    plan: Arc<Plan>,
+    compiled: Arc<Compiled>,
     #[pyo3(get)]
     trials: u64,
     #[pyo3(get)]
@@ -57,21 +58,29 @@ impl Batch {
             .map_err(|_| UsageError::new_err(format!("trials must be 0 or more, not {trials}")))?;
         let mut request =
             Request { effort: Effort::for_trials(trials), inputs: Vec::new(), columns: Vec::new() };
+        let (py, mut lent) = (program.py(), Vec::new());
         for (place, input) in inputs.iter_mut().enumerate() {
-            request.inputs.push(if let Ok(array) = input.cast::<PyUntypedArray>() {
-                *input = arrays::readable(array)?;
-                request.columns.push(place);
-                let declared = program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0));
-                arrays::range(input)?.unwrap_or(Range::only(declared))
+            let is_number =
+                input.is_exact_instance_of::<PyInt>() || !input.is_instance_of::<PyUntypedArray>();
+            request.inputs.push(Range::only(if is_number {
+                integer(input, "an input")?
             } else {
-                Range::only(integer(input, "an input")?)
-            });
+                *input = arrays::readable(input.cast()?)?;
+                lent.push(Lent::new(input)?);
+                request.columns.push(place);
+                // This stands for a column with no rows.
+                program.get().0.inputs.get(place).map_or(0, |range| range.clamp(0))
+            }));
         }
-        let (columns, inputs) = (request.columns.clone(), inputs.into_iter().map(Bound::unbind).collect());
-        let plan = plans::plan(program, request)?;
-        let mut batch = Self { program: program.clone().unbind(), inputs, columns, plan, trials, blocks: 0 };
-        batch.blocks = batch.lend(program.py(), |batch| Ok(batch.blocks()))?;
-        Ok(batch)
+        let columns: Vec<Column> = lent.iter().map(Lent::column).collect::<PyResult<_>>()?;
+        for (&place, column) in request.columns.iter().zip(&columns) {
+            request.inputs[place] = arrays::range(py, *column).unwrap_or(request.inputs[place]);
+        }
+        let places = request.columns.clone();
+        let compiled = plans::plan(program, request)?;
+        let blocks = core::Batch::new(&compiled.plan, &columns, trials).or_raise()?.blocks();
+        let inputs = inputs.into_iter().map(Bound::unbind).collect();
+        Ok(Self { program: program.clone().unbind(), inputs, columns: places, compiled, trials, blocks })
     }
 
     fn __getnewargs__(&self) -> (&Py<Program>, &[Py<PyAny>], u64) {
@@ -79,17 +88,17 @@ impl Batch {
     }
 
     fn __repr__(&self) -> String {
-        self.plan.to_string()
+        self.compiled.plan.to_string()
     }
 
     #[getter]
-    fn ranges(&self) -> Vec<(i64, i64)> {
-        self.plan.ranges().iter().map(|range| (range.low, range.high)).collect()
+    fn ranges(&self) -> &Py<PyTuple> {
+        &self.compiled.ranges
     }
 
     #[getter]
     fn block_size(&self) -> u64 {
-        self.plan.block_size()
+        self.compiled.plan.block_size()
     }
 
     #[pyo3(signature = (seed, slots, dtypes, threads=None))]
@@ -163,7 +172,7 @@ impl Batch {
             .map(|place| Lent::new(self.inputs[*place].bind(py)))
             .collect::<PyResult<_>>()?;
         let columns: Vec<Column> = lent.iter().map(Lent::column).collect::<PyResult<_>>()?;
-        work(core::Batch::new(&self.plan, &columns, self.trials).or_raise()?)
+        work(core::Batch::new(&self.compiled.plan, &columns, self.trials).or_raise()?)
     }
 
     fn run<T: Send>(

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use rollwright_core::batch::{Effort, Plan};
 use rollwright_core::program::Range;
 
@@ -18,12 +19,18 @@ pub struct Request {
     pub columns: Vec<usize>,
 }
 
-type Remembered = (Request, Py<Program>, Arc<Plan>);
+pub struct Compiled {
+    pub plan: Plan,
+    /// The plan's ranges as Python reads them, which for a long sheet take microseconds to make.
+    pub ranges: Py<PyTuple>,
+}
+
+type Remembered = (Request, Py<Program>, Arc<Compiled>);
 
 /// The most recently used comes last. It is locked only while the GIL is held, so never across a fork.
 static PLANS: Mutex<Vec<Remembered>> = Mutex::new(Vec::new());
 
-pub fn plan(program: &Bound<Program>, request: Request) -> PyResult<Arc<Plan>> {
+pub fn plan(program: &Bound<Program>, request: Request) -> PyResult<Arc<Compiled>> {
     let plans = || PLANS.lock().unwrap_or_else(PoisonError::into_inner);
     let source = &program.get().0;
     {
@@ -36,9 +43,11 @@ pub fn plan(program: &Bound<Program>, request: Request) -> PyResult<Arc<Plan>> {
             return Ok(plan);
         }
     }
-    let plan = Arc::new(interruptible(program.py(), |interrupted| {
+    let plan = interruptible(program.py(), |interrupted| {
         Plan::new(source, &request.inputs, &request.columns, request.effort, interrupted)
-    })?);
+    })?;
+    let ranges = PyTuple::new(program.py(), plan.ranges().iter().map(|range| (range.low, range.high)))?;
+    let plan = Arc::new(Compiled { plan, ranges: ranges.unbind() });
     let mut plans = plans();
     if plans.len() == MOST_PLANS {
         plans.remove(0);
