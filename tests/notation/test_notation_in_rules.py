@@ -15,15 +15,18 @@ def test_every_number_can_be_a_rule_value():
     assert (notation.variables, notation.throws_dice) == (["_1", "_2", "_3", "_4", "_5"], True)
     builder = _core.Builder()
     builder.note(["Attack"], [])
-    program = builder.finish([notation.build(builder, [builder.input() for _ in range(5)])])
+    total = notation.build(builder, [builder.input() for _ in range(5)])
+    builder.note(["|hit|pool|"], [])
+    program = builder.finish([total])
     inputs, faces = [2, 6, 2, 5, 10], [6, 1, 5]
     assert program.roll(inputs, faces=faces)[0] == (14,)
 
-    note, throw = _core.story(program, inputs, faces)
-    assert note == "Attack"
-    assert throw.narrate() == "2d6!kh2 (6!, 1 dropped, 5)"
-    assert throw.dice_text(markdown=True) == "(6!, ~~1~~, 5)"
-    assert [die["kept"] for die in throw.to_dict()["dice"]] == [True, False, True]
+    trial = _core.Trial(None, None, {}, program, inputs, None, faces)
+    note, (label, _, [throw]) = trial._steps("|")
+    assert (note, label, throw["notation"]) == ("Attack", "hit", "2d6!kh2")
+    assert [die["kept"] for die in throw["dice"]] == [True, False, True]
+    assert trial._lines("|", None) == "\nAttack\n  hit: pool (6!, 1 dropped, 5)"
+    assert trial._lines("|", str.upper) == "  \nATTACK  \n- HIT: POOL (6!, ~~1~~, 5)"
 
 
 def test_a_formula_stays_exact():
@@ -46,9 +49,12 @@ def test_dice_on_a_branch_not_taken_neither_throw_nor_fail():
 def test_a_pool_can_be_read():
     builder = _core.Builder()
     thrown = _core.Notation("{2d6+1d8}dl1").build_pool(builder, [])
+    builder.note(["|||"], [])
     program = builder.finish([builder.read(thrown, "lowest", 1)])
     assert program.roll([], faces=[1, 5, 4])[0] == (4,)
-    assert _core.story(program, [], [1, 5, 4])[0].narrate() == "{2d6+1d8}dl1 (1 dropped, 5, 4)"
+    [(_, _, [throw])] = _core.Trial(None, None, {}, program, [], None, [1, 5, 4])._steps("|")
+    assert throw["notation"] == "{2d6+1d8}dl1"
+    assert [die["kept"] for die in throw["dice"]] == [False, True, True]
 
 
 @pytest.mark.parametrize("text", ["2d6+1", "2d6+1d8", "5d10cs>=7", "{1d6,1d8}", "3"])

@@ -13,11 +13,11 @@ from rollwright import _core
 from rollwright._characters.compile import Call, Compiled, compile_call, roles_in
 from rollwright._characters.drafts import Draft
 from rollwright._characters.fields import Member
-from rollwright._characters.rolled import ActionRoll
+from rollwright._characters.rolled import Rolling
 from rollwright._characters.signature import Signature
 from rollwright._errors import RuleError
 from rollwright._names import unknown_name
-from rollwright._plan import Columnar, Plan, Rollable, adjusted
+from rollwright._plan import Columnar, Plan, Rollable
 from rollwright._rules.roller import Deed, Roller
 from rollwright._rules.trace import Trace, described, located, rule_error, running_trace
 
@@ -104,7 +104,7 @@ class Rule:
         return f"<{type(self).__name__.lower()} {self.name}({', '.join(self.signature.parameters)})>"
 
 
-class Bound(Rollable, Deed[R]):
+class Bound(Rolling, Rollable, Deed[R]):
     """An action or scenario with its arguments, ready for `roll`, `odds`, `sample` or `simulate`."""
 
     __slots__ = ("args", "compiled", "inputs", "keywords", "rule")
@@ -144,15 +144,6 @@ class Bound(Rollable, Deed[R]):
                 compiled, inputs = self.rule.compiled((self.args, self.keywords, "\n".join(missing)))
             declared = tuple(dict.fromkeys([*compiled.declared, *asked]))
         return Plan(compiled.program, inputs, compiled.outputs, declared, self)
-
-    def _roll(
-        self, seed: Any, faces: Any, explode_depth: int | None, limits: _core.Limits | None
-    ) -> ActionRoll:
-        program, adjust = self.compiled.program, None
-        if explode_depth is not None or limits is not None:
-            adjust = partial(adjusted, explode_depth=explode_depth, limits=limits)
-            program = adjust(program)
-        return ActionRoll(self, program.roll(self.inputs, seed, faces), adjust)
 
     def run_in(self, trace: Trace) -> R:
         raise rule_error(f"{self} was called outside this rule; call it inside, on the rule's own characters")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol
@@ -14,42 +14,80 @@ from rollwright import _core
 from rollwright._characters.after import changed
 from rollwright._characters.collection_drafts import PRESENT
 from rollwright._characters.compile import Compiled
-from rollwright._plan import Outcome, Plan
+from rollwright._plan import Outcome, adjusted
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK
 
-_ROLE = re.compile("⟨([^⟩]*)⟩")
+_ROLE = re.compile("⟨([^⟩\n]*)⟩")
+_MARKUP = re.compile(r"[\\`*_~|<>\[\]#&]")
 
 
-class _Rolled(Protocol):
+class _Bound(Protocol):
     compiled: Compiled
     inputs: list[int]
+    _setting: _Setting
 
     @property
     def arguments(self) -> dict[str, Any]: ...
-    def plan(self, including: Sequence[str] = ()) -> Plan: ...
 
 
-class ActionRoll(Mapping[str, Any]):
+class _Setting:
+    """All that telling a roll needs and the dice do not change, worked out once for a bound action."""
+
+    __slots__ = ("arguments", "title", "writes")
+
+    def __init__(self, bound: _Bound) -> None:
+        self.title, self.arguments = str(bound), bound.arguments
+        self.writes = [
+            (path_name(path), _stored(self.arguments, path), output)
+            for path, output in bound.compiled.writes.items()
+            if path[-1] is not PRESENT
+        ]
+
+    def named(self, text: str) -> str:
+        """The text with characters' names in place of their roles."""
+        if "⟨" not in text:
+            return text
+        names = dict(_names_by_role(self.arguments))
+        return _ROLE.sub(lambda role: _name_in(role[1], names), text)
+
+
+class Rolling:
+    """What `roll` asks of a bound action."""
+
+    __slots__ = ("_setting",)
+    _setting: _Setting
+
+    def _roll(
+        self: _Bound, seed: Any, faces: Any, explode_depth: int | None, limits: _core.Limits | None
+    ) -> ActionRoll:
+        compiled = self.compiled
+        program, adjust = compiled.program, None
+        if explode_depth is not None or limits is not None:
+            adjust = partial(adjusted, explode_depth=explode_depth, limits=limits)
+            program = adjust(program)
+        return ActionRoll(self, adjust, compiled.outputs, program, self.inputs, seed, faces)
+
+
+def _setting_of(bound: _Bound) -> _Setting:
+    try:
+        return bound._setting
+    except AttributeError:
+        pass
+    bound._setting = _Setting(bound)
+    return bound._setting
+
+
+class ActionRoll(_core.Trial, Mapping[str, Any]):
     """Outputs by name, and on request the state afterwards (`roll["target.hp"]`). `str()` narrates it."""
 
-    __slots__ = ("_adjust", "_after", "_bound", "_faces", "_trial", "seed")
+    __slots__ = ("_after",)
+    _after: dict[str, Any]
 
-    def __init__(
-        self,
-        bound: _Rolled,
-        trial: tuple[tuple[int, ...], tuple[int, ...], int | None],
-        adjust: Callable[[_core.Program], _core.Program] | None,
-    ) -> None:
-        self._bound, self._adjust = bound, adjust
-        self._trial, self._faces, self.seed = trial
-        self._after: dict[str, Any] | None = None
-
-    def __getitem__(self, name: str) -> Any:
-        if isinstance(name, str) and (output := self._bound.compiled.outputs.get(name)):
-            return output.read(self._trial)
+    def _afterwards(self, name: str) -> Any:
         plan = self._bound.plan([name])
-        return plan.outputs[name].read(self._program(plan.program).roll(plan.inputs, faces=self._faces)[0])
+        program = self._adjust(plan.program) if self._adjust else plan.program
+        return plan.outputs[name].read(program.roll(plan.inputs, faces=self.faces)[0])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._bound.compiled.declared)
@@ -57,83 +95,62 @@ class ActionRoll(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._bound.compiled.declared)
 
-    def _program(self, program: _core.Program) -> _core.Program:
-        return self._adjust(program) if self._adjust else program
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = self._adjust.keywords if self._adjust else {}
+        replay = partial(_core.roll, faces=self.faces, **options)
+        return replay, (self._bound,), (None, {"seed": self.seed})
 
     @property
     def title(self) -> str:
         """The action and its arguments, as the narration heads it."""
-        return str(self._bound)
-
-    @property
-    def faces(self) -> list[int]:
-        """Every die thrown, in order. Given as `faces=`, they replay the roll."""
-        return list(self._faces)
+        return _setting_of(self._bound).title
 
     @property
     def after(self) -> dict[str, Any]:
         """The characters as they are afterwards, by role: `"actor"`, and each argument that holds any."""
-        if self._after is None:
-            writes = {path: output.read(self._trial) for path, output in self._bound.compiled.writes.items()}
+        if not hasattr(self, "_after"):
             roles = {role: held for role, held in self._bound.arguments.items() if _holds_models(held)}
-            self._after = changed(roles, {path: value for path, value in writes.items() if path[0] in roles})
+            writes = self._bound.compiled.writes.items()
+            self._after = changed(roles, {path: self._read(new) for path, new in writes if path[0] in roles})
         return dict(self._after)
 
     @property
     def changes(self) -> dict[str, tuple[Outcome, Outcome]]:
         """Each stored value that the roll changed, before and after."""
-        arguments = self._bound.arguments
-        writes = [
-            (path, output) for path, output in self._bound.compiled.writes.items() if path[-1] is not PRESENT
-        ]
-        both = {
-            path_name(path): (_stored(arguments, path), output.read(self._trial)) for path, output in writes
+        return {
+            name: (before, after)
+            for name, before, output in _setting_of(self._bound).writes
+            if (after := self._read(output)) != before
         }
-        return {name: pair for name, pair in both.items() if pair[0] != pair[1]}
 
-    def _story(self) -> Iterator[str | tuple[str, str, list[_core.Throw], str]]:
-        """Notes as they are, and each `roll(...)` as its label, its text, its throws and its total."""
-        throws: list[_core.Throw] = []
-        names = dict(_names_by_role(self._bound.arguments))
-        named = partial(_ROLE.sub, lambda role: _name_in(role[1], names))
-        program = self._program(self._bound.compiled.program)
-        for event in _core.story(program, self._bound.inputs, self._faces):
-            if not isinstance(event, str):
-                throws.append(event)
-            elif event.count(TOTAL_MARK) == 3:
-                _, label, text, total = event.split(TOTAL_MARK)
-                if any(throw.to_dict()["dice"] for throw in throws):
-                    yield named(label), text, throws, total
-                throws = []
-            else:
-                yield named(event)
-
-    def _lines(self, escape: Callable[[str], str], *, markdown: bool) -> Iterator[str]:
-        yield escape(self.title)
-        for step in self._story():
-            if isinstance(step, str):
-                yield escape(step)
+    def _results(self, setting: _Setting) -> list[str]:
+        """The lines that close the narration."""
+        declared = self._bound.compiled.declared
+        lines = [self._listed(declared)] if declared else []
+        for name, before, output in setting.writes:
+            if (after := self._read(output)) == before:
                 continue
-            label, text, throws, total = step
-            dice = " ".join(throw.dice_text(markdown) for throw in throws)
-            heading = escape(f"{label}: {text}" if label else text)
-            yield f"{'- ' if markdown else '  '}{heading} {dice}{f' = {total}' if total else ''}"
-        if self:
-            yield escape(", ".join(f"{name}: {value}" for name, value in self.items()))
-        for name, (before, after) in self.changes.items():
             role, is_effect, slot = name.partition(".effects.")
             if not is_effect:
-                yield escape(f"{name}: {before} → {after}")
+                lines.append(f"{name}: {before} → {after}")
             elif slot.endswith(".points"):
                 change = "ends" if not after else "starts" if not before else f"is now of {after} points"
-                yield escape(f"{role}: {slot.removesuffix('.points')} {change}")
+                lines.append(f"{role}: {slot.removesuffix('.points')} {change}")
+        return lines
 
     def __str__(self) -> str:
-        return "\n".join(self._lines(str, markdown=False))
+        setting = _setting_of(self._bound)
+        return "\n".join(
+            [setting.title + setting.named(self._lines(TOTAL_MARK, None)), *self._results(setting)]
+        )
 
     def markdown(self) -> str:
         """The narration for a chat message, with names and notes escaped."""
-        return "  \n".join(self._lines(_escape_markdown, markdown=True))
+        setting = _setting_of(self._bound)
+        story = self._lines(TOTAL_MARK, lambda words: _escape_markdown(setting.named(words)))
+        return "  \n".join(
+            [_escape_markdown(setting.title) + story, *map(_escape_markdown, self._results(setting))]
+        )
 
     def _repr_html_(self) -> str:
         from rollwright._display.notebook import roll_html
@@ -145,11 +162,12 @@ class ActionRoll(Mapping[str, Any]):
 
     def to_dict(self) -> dict[str, Any]:
         """JSON-ready. Its `faces` replay the roll."""
+        named = _setting_of(self._bound).named
         steps = [
-            {"note": step}
+            {"note": named(step)}
             if isinstance(step, str)
-            else {"label": step[0], "notation": step[1], "throws": [throw.to_dict() for throw in step[2]]}
-            for step in self._story()
+            else {"label": named(step[0]), "notation": step[1], "throws": step[2]}
+            for step in self._steps(TOTAL_MARK)
         ]
         return {
             "action": self.title,
@@ -167,7 +185,7 @@ class ActionRoll(Mapping[str, Any]):
 
 def _escape_markdown(text: str) -> str:
     """Unlike a table's cell, a player's text may start a line, and its backticks are not code."""
-    return re.sub(r"[\\`*_~|<>\[\]#&]", r"\\\g<0>", text)
+    return _MARKUP.sub(lambda markup: "\\" + markup[0], text)
 
 
 def _name_in(mention: str, names: Mapping[str, str]) -> str:

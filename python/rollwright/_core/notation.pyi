@@ -1,5 +1,8 @@
-from collections.abc import Mapping, Sequence
-from typing import Protocol, SupportsFloat, TypeAlias, TypedDict, TypeVar, final, overload
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Protocol, Self, SupportsFloat, TypeAlias, TypedDict, TypeVar, final, overload
+
+from rollwright._plan import Outcome, Output
 
 from .program import Builder, Limits, Operand, Program, Seed, Thrown
 
@@ -120,15 +123,32 @@ class Notation:
     def build_pool(self, builder: Builder, values: Sequence[Operand]) -> Thrown:
         """The throw of text that is one dice term, or a group with one member."""
 
-@final
-class Throw:
-    """One throw in a rule's roll."""
+class Trial:
+    """One roll of a rule's program. A name that is not among `outputs` goes to a subclass's `_afterwards`."""
 
-    def narrate(self, markdown: bool = False) -> str:
-        """The pool and its dice."""
-    def dice_text(self, markdown: bool = False) -> str:
-        """The dice alone, in brackets."""
-    def to_dict(self) -> ThrowData: ...
+    seed: int | None
+    _bound: Any
+    _adjust: partial[Program] | None
 
-def story(program: Program, inputs: Sequence[int], faces: Sequence[int]) -> list[str | Throw]:
-    """The notes and throws of a rule's roll, in order."""
+    def __new__(
+        cls,
+        bound: object,
+        adjust: partial[Program] | None,
+        outputs: dict[str, Output],
+        program: Program,
+        inputs: list[int],
+        seed: Seed,
+        faces: Sequence[int] | None,
+        /,
+    ) -> Self: ...
+    @property
+    def faces(self) -> list[int]:
+        """Every die thrown, in order. Given as `faces=`, they replay the roll."""
+    def __getitem__(self, name: str, /) -> Any: ...
+    def _read(self, output: Output) -> Outcome: ...
+    def _listed(self, names: tuple[str, ...]) -> str:
+        """Each name and its value, on one line."""
+    def _lines(self, mark: str, escape: Callable[[str], str] | None) -> str:
+        """Each note and `roll(...)` after a line break: in Markdown, if its words can be escaped."""
+    def _steps(self, mark: str) -> list[str | tuple[str, str, list[ThrowData]]]:
+        """Notes as they are, and each `roll(...)` as its label, its text and its throws."""

@@ -65,14 +65,7 @@ impl Program {
         seed: Option<&Bound<PyAny>>,
         faces: Option<&Bound<PyAny>>,
     ) -> PyResult<Trial<'py>> {
-        let (outputs, faces, seed) = if let Some(faces) = faces {
-            let faces = given_faces(faces, seed)?;
-            (self.trial(&inputs, &mut Given::new(&faces))?, faces, None)
-        } else {
-            let seed = resolve_seed(seed)?;
-            let mut random = Random::new(seed);
-            (self.trial(&inputs, &mut random)?, random.faces, Some(seed))
-        };
+        let (outputs, faces, seed) = self.rolled(&inputs, seed, faces)?;
         Ok((PyTuple::new(py, outputs)?, PyTuple::new(py, faces)?, seed))
     }
 
@@ -115,6 +108,23 @@ impl Program {
 }
 
 impl Program {
+    /// A [`Trial`], in plain numbers.
+    pub fn rolled(
+        &self,
+        inputs: &[i64],
+        seed: Option<&Bound<PyAny>>,
+        faces: Option<&Bound<PyAny>>,
+    ) -> PyResult<(Vec<i64>, Vec<i64>, Option<u64>)> {
+        Ok(if let Some(faces) = faces {
+            let faces = given_faces(faces, seed)?;
+            (self.trial(inputs, &mut Given::new(&faces))?, faces, None)
+        } else {
+            let seed = resolve_seed(seed)?;
+            let mut random = Random::new(seed);
+            (self.trial(inputs, &mut random)?, random.faces, Some(seed))
+        })
+    }
+
     pub fn trial(
         &self,
         inputs: &[i64],

@@ -23,7 +23,7 @@ fuzz_target!(|text: &str| {
         let Ok(first) = compiled(text, dialect, LIMITS) else { continue };
         let (mut roller, mut random) = (Roller::default(), Random::new(1));
         let Ok(total) = first.roll(&mut roller, &mut random) else { continue };
-        first.telling(&roller).narrate(Style::Markdown);
+        first.telling(&roller).narrate(Style::Markdown, String::new());
 
         let printed = first.notation();
         let again =

@@ -7,15 +7,15 @@ mod roll;
 mod story;
 mod table;
 mod text;
+mod trial;
 
 use pyo3::prelude::*;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<roll::Roll>()?;
-    module.add_class::<story::Throw>()?;
+    module.add_class::<trial::Trial>()?;
     module.add_class::<text::Notation>()?;
     module.add_function(wrap_pyfunction!(roll::roll, module)?)?;
     module.add_function(wrap_pyfunction!(roll::check_subject, module)?)?;
-    module.add_function(wrap_pyfunction!(story::story, module)?)?;
     module.add_function(wrap_pyfunction!(text::compile_notation, module)?)
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::cache::{Entry, Options, compiled};
 use super::options::text_of;
 use super::pointing::pointed;
-use super::story::Throw;
+use super::story::throws_data;
 use super::table::{Made, Origin};
 use crate::builder::fraction_type;
 use crate::errors::{OrRaise, UsageError};
@@ -117,39 +117,38 @@ impl Roll {
         self.entry.compiled.expression.comment()
     }
 
-    fn markdown(&self) -> PyResult<String> {
-        self.tell(|telling| telling.narrate(Style::Markdown))
+    fn markdown<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        self.made.narrate(py, &self.entry.compiled, Style::Markdown).or_raise()
     }
 
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let mut exact = String::new();
-        let (throws, text) = self.tell(|telling| {
+        let (faces, throws) = self.tell(|telling| {
             telling.exact().push(&mut exact);
-            (telling.throws(), telling.narrate(Style::Plain))
+            (telling.faces(), telling.throws())
         })?;
-        let throws = throws.into_iter().map(|throw| Throw(throw).to_dict(py));
         let fields = PyDict::new(py);
         fields.set_item(intern!(py, "notation"), self.notation())?;
         fields.set_item(intern!(py, "total"), self.made.total)?;
         fields.set_item(intern!(py, "exact"), exact)?;
-        fields.set_item(intern!(py, "faces"), self.faces()?)?;
+        fields.set_item(intern!(py, "faces"), faces)?;
         fields.set_item(intern!(py, "seed"), self.seed)?;
         fields.set_item(intern!(py, "comment"), self.comment())?;
-        fields.set_item(intern!(py, "text"), text)?;
-        fields.set_item(intern!(py, "throws"), throws.collect::<PyResult<Vec<_>>>()?)?;
+        fields.set_item(intern!(py, "text"), self.__str__(py)?)?;
+        fields.set_item(intern!(py, "throws"), throws_data(py, &throws)?)?;
         Ok(fields)
     }
 
     fn _repr_html_(&self) -> PyResult<String> {
-        self.tell(|telling| format!("<span>{}</span>", telling.narrate(Style::Html)))
+        self.tell(|telling| telling.narrate(Style::Html, "<span>".into()) + "</span>")
     }
 
-    fn __str__(&self) -> PyResult<String> {
-        self.tell(|telling| telling.narrate(Style::Plain))
+    fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyString>> {
+        self.made.narrate(py, &self.entry.compiled, Style::Plain).or_raise()
     }
 
     fn __repr__(&self) -> PyResult<String> {
-        Ok(format!("<Roll {}>", self.__str__()?))
+        self.tell(|telling| telling.narrate(Style::Plain, "<Roll ".into()) + ">")
     }
 
     fn __int__(&self) -> i64 {

@@ -2,8 +2,10 @@
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use pyo3::prelude::*;
+use pyo3::types::PyString;
 use rollwright_core::Result;
-use rollwright_core::notation::{Compiled, Telling};
+use rollwright_core::notation::{Compiled, Style, Telling};
 use rollwright_core::roll::{Given, Random, Roller};
 
 /// All that is needed to roll the same again.
@@ -22,16 +24,24 @@ pub struct Made {
 struct Table {
     roller: Roller,
     random: Random,
+    /// Room for narration.
+    page: String,
     rolls: u64,
     /// The number of the roll that the roller holds.
     showing: Option<u64>,
 }
 
 static TABLE: LazyLock<Mutex<Table>> = LazyLock::new(|| {
-    Mutex::new(Table { roller: Roller::default(), random: Random::new(0), rolls: 0, showing: None })
+    Mutex::new(Table {
+        roller: Roller::default(),
+        random: Random::new(0),
+        page: String::new(),
+        rolls: 0,
+        showing: None,
+    })
 });
 
-/// Never held across a call into Python.
+/// Never held while Python code can run.
 fn table() -> MutexGuard<'static, Table> {
     TABLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -60,12 +70,30 @@ impl Made {
         Ok(Self { total: table.show(compiled, &origin, number)?, origin, number })
     }
 
-    /// `compiled` is what was rolled. `tell` must not call into Python.
-    pub fn tell<T>(&self, compiled: &Compiled, tell: impl FnOnce(Telling) -> T) -> Result<T> {
+    /// The table with this roll of `compiled` on it.
+    #[inline(always)]
+    fn shown(&self, compiled: &Compiled) -> Result<MutexGuard<'static, Table>> {
         let mut table = table();
         if table.showing != Some(self.number) {
             table.show(compiled, &self.origin, self.number)?;
         }
-        Ok(tell(compiled.telling(&table.roller)))
+        Ok(table)
+    }
+
+    /// `tell` must not call into Python.
+    pub fn tell<T>(&self, compiled: &Compiled, tell: impl FnOnce(Telling) -> T) -> Result<T> {
+        Ok(tell(compiled.telling(&self.shown(compiled)?.roller)))
+    }
+
+    pub fn narrate<'py>(
+        &self,
+        py: Python<'py>,
+        compiled: &Compiled,
+        style: Style,
+    ) -> Result<Bound<'py, PyString>> {
+        let Table { roller, page, .. } = &mut *self.shown(compiled)?;
+        page.clear();
+        *page = compiled.telling(roller).narrate(style, std::mem::take(page));
+        Ok(PyString::new(py, page))
     }
 }

@@ -103,7 +103,7 @@ impl Compiled {
 
     /// The canonical spelling, which holds the variables' values and the depth of explosions.
     pub fn notation(&self) -> String {
-        self.printer().canonical()
+        self.printer(String::with_capacity(64)).canonical()
     }
 
     /// About how many bytes it holds, apart from its text. It allows for two lists' spare room, and for what each node keeps on the heap.
@@ -116,8 +116,9 @@ impl Compiled {
         Telling { compiled: self, roller }
     }
 
-    fn printer(&self) -> Printer<'_> {
-        let mut printer = Printer::new(&self.expression);
+    #[inline(always)]
+    fn printer(&self, out: String) -> Printer<'_> {
+        let mut printer = Printer::onto(out, &self.expression);
         (printer.values, printer.explode_depth) = (&self.values, self.explode_depth);
         printer
     }
@@ -174,9 +175,10 @@ impl Telling<'_> {
         pools.zip(self.roller.hands()).map(|(pool, hand)| Throw { pool, hand: hand.clone() }).collect()
     }
 
-    pub fn narrate(&self, style: Style) -> String {
+    /// Adds the narration to `out`, and gives that back.
+    pub fn narrate(&self, style: Style, out: String) -> String {
         let Self { compiled, roller } = *self;
-        let mut printer = compiled.printer();
+        let mut printer = compiled.printer(out);
         let (hands, tallies, choices) =
             (roller.hands().iter(), compiled.tallies.iter(), compiled.choices.iter());
         printer.scene = Some(Scene { style, struck: false, roller, hands, tallies, choices });
@@ -212,6 +214,7 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
+    #[inline(always)]
     pub fn push_next_throw(&mut self, out: &mut String, counted: bool) {
         let tally = if counted { self.tallies.next() } else { None };
         let tally = tally.map(|tally| tally.map(|value| self.roller.value(value)));

@@ -19,8 +19,12 @@ impl Parser<'_> {
     #[inline(always)]
     pub fn dice(&mut self, start: usize, count: Amount) -> Result<Id> {
         self.scanner.advance(1);
-        let mut term = Term { count, die: self.die()?, modifiers: Vec::new() };
-        let tally = if self.past_modifiers() { None } else { self.modifiers(start, &mut term, false)? };
+        let die = self.die()?;
+        if self.past_modifiers() {
+            return Ok(self.node(start, Syntax::Dice(Term { count, die, modifiers: Vec::new() }, None)));
+        }
+        let mut term = Term { count, die, modifiers: Vec::new() };
+        let tally = self.modifiers(start, &mut term, false)?;
         Ok(self.node(start, Syntax::Dice(term, tally)))
     }
 

@@ -71,9 +71,21 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    /// Numbers and dice make up most text, and are worth lowering without a call.
+    #[inline(always)]
     pub fn value(&mut self, id: Id) -> Result<Ratio> {
         let value = match self.tree.syntax(id) {
             Syntax::Number(number) => Value::Const(*number).into(),
+            Syntax::Dice(term, tally) => self.total(id, &[term], &[], tally.as_deref())?.into(),
+            syntax => self.compound(id, syntax)?,
+        };
+        self.blame(id, id)?;
+        Ok(value)
+    }
+
+    fn compound(&mut self, id: Id, syntax: &Syntax) -> Result<Ratio> {
+        Ok(match syntax {
+            Syntax::Number(_) | Syntax::Dice(..) => self.value(id)?,
             Syntax::Decimal { digits, places } => Ratio::new((*digits).into(), 10_i64.pow(*places).into()),
             Syntax::Variable(place) => self.values[*place],
             Syntax::Parenthesised(inner) | Syntax::Labelled(inner, _) => self.value(*inner)?,
@@ -81,10 +93,9 @@ impl<'a> Lowering<'a> {
                 let inner = self.value(*inner)?;
                 self.builder.negate(inner)
             }
-            Syntax::Dice(term, tally) => self.total(id, &[term], &[], tally.as_deref())?,
             Syntax::Group(group) if group.pooled => {
                 let terms = self.tree.summed_dice(group.members[0]).unwrap_or_default();
-                self.total(id, &terms, &group.modifiers, group.tally.as_deref())?
+                self.total(id, &terms, &group.modifiers, group.tally.as_deref())?.into()
             }
             Syntax::Group(group) => self.among_totals(id, group)?,
             Syntax::Chain(first, rest) => {
@@ -99,9 +110,7 @@ impl<'a> Lowering<'a> {
                 self.compare(*left, *relation, *right, *doubtful)?
             }
             Syntax::Call(function, arguments) => self.call(*function, arguments)?,
-        };
-        self.blame(id, id)?;
-        Ok(value)
+        })
     }
 
     #[inline(always)]
@@ -112,6 +121,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline(always)]
     fn operate(&mut self, left: Ratio, operator: Operator, operand: Id) -> Result<Ratio> {
         let right = self.value(operand)?;
         let op = match operator {
@@ -243,6 +253,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Refuses a throw that fails whatever its computed numbers turn out to be.
+    #[inline(always)]
     fn check(&mut self, throw: NodeId) -> Result<()> {
         let Some(Node { op: Op::Throw(pool), fallible, .. }) = self.builder.node(throw) else {
             return Ok(());
@@ -272,15 +283,15 @@ impl<'a> Lowering<'a> {
         terms: &[&Term<Amount>],
         modifiers: &[Modifier<Amount>],
         tally: Option<&Tally>,
-    ) -> Result<Ratio> {
+    ) -> Result<Value> {
         let (throw, tally) = self.throw(id, terms, modifiers, tally)?;
-        let Some(tally) = tally else { return Ok(self.builder.read(throw, Reading::Sum)?.into()) };
+        let Some(tally) = tally else { return self.builder.read(throw, Reading::Sum) };
         self.tallies.push(tally);
         let mut total = self.builder.read(throw, Reading::Count(tally.counted))?;
         if let Some(deducted) = tally.deducted {
             let failures = self.builder.read(throw, Reading::Count(deducted))?;
             total = self.builder.binary(Binary::Sub, total, failures);
         }
-        Ok(total.into())
+        Ok(total)
     }
 }

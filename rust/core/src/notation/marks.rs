@@ -82,10 +82,8 @@ impl Throw {
     }
 
     /// The dice in brackets, marked.
-    pub fn dice_text(&self, style: Style) -> String {
-        let mut out = String::new();
-        push_dice(&mut out, &self.hand, None, style);
-        out
+    pub fn push_dice(&self, out: &mut String, style: Style) {
+        push_dice(out, &self.hand, None, style);
     }
 }
 

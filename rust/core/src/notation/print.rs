@@ -8,7 +8,12 @@ use super::outlook::could_mean_counting;
 use super::syntax::{Amount, Expression, Group, Id, Relation, Syntax};
 use crate::program::{Modifier, Selector, Term};
 
-/// A few characters are quicker pushed than copied.
+/// A few ASCII characters are quicker pushed than copied.
+#[inline(always)]
+pub(super) fn push_short(out: &mut String, text: &str) {
+    text.bytes().for_each(|byte| out.push(char::from(byte & 0x7F)));
+}
+
 #[inline(always)]
 pub(super) fn push_number(out: &mut String, number: i64) {
     let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
@@ -67,14 +72,12 @@ pub(super) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(tree: &'a Expression) -> Self {
-        Self {
-            tree,
-            out: String::with_capacity(240),
-            values: &[],
-            explode_depth: None,
-            scene: None,
-            pooled: false,
-        }
+        Self::onto(String::with_capacity(240), tree)
+    }
+
+    #[inline(always)]
+    pub fn onto(out: String, tree: &'a Expression) -> Self {
+        Self { tree, out, values: &[], explode_depth: None, scene: None, pooled: false }
     }
 
     pub fn canonical(mut self) -> String {
@@ -94,6 +97,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Narration is spaced for reading.
+    #[inline(always)]
     fn sign(&mut self, sign: &str) {
         if self.scene.is_none() {
             return self.push_sign(sign);
@@ -108,7 +112,7 @@ impl<'a> Printer<'a> {
         match self.scene.as_ref().map(|scene| scene.style) {
             Some(Style::Html) => self.text(sign),
             Some(Style::Markdown) if sign == "*" => self.text(sign),
-            _ => self.out.push_str(sign),
+            _ => push_short(&mut self.out, sign),
         }
     }
 
@@ -246,6 +250,7 @@ impl<'a> Printer<'a> {
         }
     }
 
+    #[inline(always)]
     fn thrown(&mut self, counted: bool) {
         if let Some(scene) = &mut self.scene {
             scene.push_next_throw(&mut self.out, counted);

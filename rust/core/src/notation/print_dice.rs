@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::print::{Printer, push_number};
+use super::print::{Printer, push_number, push_short};
 use super::syntax::{Amount, FATE, Id, Syntax, Tally};
 use crate::program::{Comparison, Die, End, Explosion, Modifier, Pool, Selector, Term};
 
@@ -104,7 +104,7 @@ impl Printer<'_> {
                 ("cap", Amount::Number(cap.into()))
             }
         };
-        self.out.push_str(word);
+        push_short(&mut self.out, word);
         self.amount(amount);
     }
 
@@ -112,7 +112,7 @@ impl Printer<'_> {
         if word.starts_with('!') && self.out.ends_with('!') {
             self.out.push(' ');
         }
-        self.out.push_str(word);
+        push_short(&mut self.out, word);
         self.selector(selector, seen);
     }
 

@@ -9,14 +9,24 @@ use crate::program::{Comparison, Modifier, Range, Selector, Term};
 
 impl Parser<'_> {
     /// Adds the modifier that begins at `start`, or joins it to the one before.
+    #[inline(always)]
     pub fn add(&self, start: usize, term: &mut Term<Amount>, modifier: Modifier<Amount>) -> Result<()> {
-        use Modifier::*;
-        let avrae = self.speaks(Avrae);
-        let joins = avrae || self.speaks(Roll20) && modifier.throws_more();
+        let joins = self.speaks(Avrae) || self.speaks(Roll20) && modifier.throws_more();
         let Some(last) = term.modifiers.pop_if(|_| joins) else {
             term.modifiers.push(modifier);
             return Ok(());
         };
+        self.join(start, term, last, modifier)
+    }
+
+    fn join(
+        &self,
+        start: usize,
+        term: &mut Term<Amount>,
+        last: Modifier<Amount>,
+        modifier: Modifier<Amount>,
+    ) -> Result<()> {
+        use Modifier::*;
         let drops = |modifier: &Modifier<Amount>| matches!(modifier, Drop(..) | DropMatching(_));
         let after_drop = term.modifiers.last().is_some_and(drops);
         let either = |first, second| either(first, second, term.values());

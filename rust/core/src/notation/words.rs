@@ -33,6 +33,7 @@ impl Parser<'_> {
         self.word_at(self.scanner.at)
     }
 
+    #[inline(always)]
     fn word_at(&self, place: usize) -> Option<(Word, usize)> {
         let spells = |word| self.scanner.spells(place, word);
         Some(match (self.scanner.byte(place), self.scanner.byte(place + 1)) {

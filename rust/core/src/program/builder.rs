@@ -108,7 +108,7 @@ impl Builder {
         self.program.limits
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, value: Value) -> Range {
         self.program.range(value)
     }
@@ -226,6 +226,7 @@ impl Builder {
     }
 
     /// Reads a throw made in the current block.
+    #[inline]
     pub fn read(&mut self, throw: NodeId, reading: Reading<Value>) -> Result<Value> {
         let reading = reading.map(|value| self.visible(value));
         let Some(Node { op: Op::Throw(pool), guard, .. }) = self.program.nodes.get(throw.index()) else {

@@ -125,6 +125,7 @@ impl Selector<i64> {
 }
 
 impl<V: Copy> Reading<V> {
+    #[inline(always)]
     pub fn map<W>(&self, convert: impl FnOnce(V) -> W) -> Reading<W> {
         match self {
             Self::Sum => Reading::Sum,
@@ -144,10 +145,17 @@ impl<V: Copy> Reading<V> {
 }
 
 impl<V: Copy> Modifier<V> {
-    /// Converts each of a list, which is most often empty.
+    /// Converts each of a list. For the usual one or none, this is quicker than `collect`.
     #[inline(always)]
-    pub(crate) fn map_each<W>(all: &[Self], convert: impl FnMut(&Self) -> Modifier<W>) -> Vec<Modifier<W>> {
-        if all.is_empty() { Vec::new() } else { all.iter().map(convert).collect() }
+    pub(crate) fn map_each<W>(
+        all: &[Self],
+        mut convert: impl FnMut(&Self) -> Modifier<W>,
+    ) -> Vec<Modifier<W>> {
+        let mut converted = Vec::with_capacity(all.len());
+        for modifier in all {
+            converted.push(convert(modifier));
+        }
+        converted
     }
 
     #[inline(always)]
@@ -229,12 +237,13 @@ impl Die<i64> {
     #[inline(always)]
     pub fn face(&self, side: u64) -> i64 {
         let Self::Custom(faces) = self else { return side as i64 + 1 };
-        let mut passed = 0;
-        let passes = |face: &&Face| {
-            passed += face.weight;
-            side < passed
-        };
-        faces.iter().find(passes).map_or(0, |face| face.value)
+        // Counts without stopping early, since where it would stop cannot be predicted.
+        let (mut sides, mut passed) = (0, 0);
+        for face in faces.iter() {
+            sides += face.weight;
+            passed += usize::from(sides <= side);
+        }
+        faces.get(passed).map_or(0, |face| face.value)
     }
 
     #[inline]
@@ -306,6 +315,7 @@ impl<V: Copy> Pool<V> {
     }
 
     /// The sizes of dice are looked up apart from the other numbers.
+    #[inline(always)]
     pub(super) fn check_sized(
         &self,
         number: impl Fn(V) -> i64,

@@ -87,12 +87,14 @@ impl Kept {
 /// `range` bounds each of the pool's numbers.
 impl<V: Copy> Pool<V> {
     /// Whether some numbers in the ranges fail [`Pool::check`], or a single die can overflow.
+    #[inline(always)]
     pub(super) fn can_fail(&self, range: impl Fn(V) -> Range, limits: Limits) -> bool {
         let varies = Cell::new(false);
         let high = |value| range(value).high;
         let low = |value| {
-            varies.set(varies.get() || range(value).single().is_none());
-            range(value).low
+            let Range { low, high } = range(value);
+            varies.set(varies.get() | (low != high));
+            low
         };
         let overflows = |term: &Term<V>| {
             term.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Explode { .. })) && {
@@ -123,12 +125,16 @@ impl<V: Copy> Pool<V> {
         range: impl Fn(V) -> Range,
         limits: Limits,
     ) -> (Range, bool) {
-        let groups = self.terms.iter().map(|term| Kept::of(term, &range, limits));
-        if matches!(reading, Reading::Sum) && self.modifiers.is_empty() {
-            let (low, high) = groups.map(Kept::sum).fold((0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-            return Range::spanning([low, high]);
+        let (mut all, mut sum) = (None::<Kept>, [0, 0]);
+        for term in &self.terms {
+            let kept = Kept::of(term, &range, limits);
+            let (low, high) = kept.sum();
+            (all, sum) = (Some(all.map_or(kept, |all| all.joined(kept))), [sum[0] + low, sum[1] + high]);
         }
-        let all = groups.reduce(Kept::joined).unwrap_or(Kept { fewest: 0, most: 0, low: 0, high: 0 });
+        if matches!(reading, Reading::Sum) && self.modifiers.is_empty() {
+            return Range::spanning(sum);
+        }
+        let all = all.unwrap_or(Kept { fewest: 0, most: 0, low: 0, high: 0 });
         let modifiers = self.modifiers.iter().map(|modifier| modifier.map(&range));
         let kept = modifiers.fold(all, |kept, modifier| kept.after(&modifier, (all.low, all.high), limits));
         let die_or_zero = |always_a_die: bool| {

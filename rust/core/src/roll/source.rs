@@ -142,9 +142,10 @@ impl Source for Random {
         let start = self.faces.len();
         if let Die::Numbered(sides) = *die {
             // A copy of the generator can stay in registers.
-            let (mut generator, die) = (self.generator.clone(), Die::Numbered(sides));
-            self.faces.resize(start + count, 0);
-            self.faces[start..].fill_with(|| die.face(generator.random_range(0..die.sides())));
+            let mut generator = self.generator.clone();
+            self.faces.extend(
+                (0..count).map(|_| Die::Numbered(sides).face(generator.random_range(0..sides as u64))),
+            );
             self.generator = generator;
         } else {
             (0..count).try_for_each(|_| self.face(die).map(drop))?;
