@@ -74,6 +74,46 @@ def test_a_seed_repeats_a_roll():
     assert roll != roll.total
 
 
+def test_a_roll_is_told_the_same_after_other_rolls():
+    rolls, told = [], []
+    for number in range(300):
+        roll = rw.roll(f"{number % 7 + 1}d{number + 2}!kh3+{{1d4,1d6}}kl1 # {number}")
+        # Rolls that are let go lend their memory to later text, and those that are held must not.
+        if number % 3 == 0:
+            rolls.append(roll)
+            told.append(roll.to_dict())
+        with pytest.raises(rw.FacesError):
+            rw.roll("2d6", faces=[1])
+    assert [roll.to_dict() for roll in rolls] == told
+
+
+def test_new_text_keeps_nothing_of_the_last():
+    for number in range(20):
+        rw.roll(f"{{2d6cs6,@x}}kh1/-{number + 2} # old", variables={"x": 1}, dialect="avrae", explode_depth=0)
+        text = f"{{1d2!,3d4cs1}}kl1-{2 * number + 1}/2"
+        data = rw.roll(text, faces=[2, 1, 1, 1, 4]).to_dict()
+        assert (data["notation"], data["total"], data["comment"]) == (text, 1 - number, None)
+        assert data["text"].startswith("{1d2! (2!, 1) dropped, 3d4cs1 (1✓, 1✓, 4)}kl1")
+
+
+@pytest.mark.parametrize("size", [3, 24, 25, 200])
+@pytest.mark.parametrize("modifier", ["kh", "kl", "dh", "dl"])
+def test_of_equal_dice_the_earlier_is_chosen(size, modifier):
+    faces = rw.roll(f"{size}d4", seed=size).faces
+    ranked = sorted(range(size), key=faces.__getitem__, reverse=modifier[1] == "h")
+    for count in (0, 1, size // 2, size, size + 1):
+        dice = rw.roll(f"{size}d4{modifier}{count}", faces=faces).to_dict()["throws"][0]["dice"]
+        kept = ranked[:count] if modifier[0] == "k" else ranked[count:]
+        assert [place for place, die in enumerate(dice) if die["kept"]] == sorted(kept)
+
+
+@pytest.mark.parametrize(
+    "value", [0.1, -2.5, 3.0, -0.0, 1e-6, 1e-7, 0.1 + 0.2, 999999999.999999, 1e15, 1 / 3]
+)
+def test_a_float_counts_as_it_prints(value):
+    assert Fraction(rw.roll("@x", variables={"x": value}).to_dict()["exact"]) == Fraction(str(value))
+
+
 def test_pickling_keeps_everything():
     roll = rw.roll("4d6r1!+@x/2 # hi", dialect="roll20", variables={"x": 0.5}, explode_depth=2)
     assert pickle.loads(pickle.dumps(roll)).to_dict() == roll.to_dict()

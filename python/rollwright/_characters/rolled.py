@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from typing import Any, Protocol
@@ -14,7 +14,7 @@ from rollwright import _core
 from rollwright._characters.after import changed
 from rollwright._characters.collection_drafts import PRESENT
 from rollwright._characters.compile import Compiled
-from rollwright._plan import Outcome, adjusted
+from rollwright._plan import Outcome, Plan, adjusted
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK
 
@@ -29,6 +29,7 @@ class _Bound(Protocol):
 
     @property
     def arguments(self) -> dict[str, Any]: ...
+    def plan(self, including: Iterable[str] = ()) -> Plan: ...
 
 
 class _Setting:
@@ -83,6 +84,7 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
 
     __slots__ = ("_after",)
     _after: dict[str, Any]
+    _bound: _Bound
 
     def _afterwards(self, name: str) -> Any:
         plan = self._bound.plan([name])

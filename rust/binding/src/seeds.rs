@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use pyo3::exceptions::PyOSError;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{IntoPyDict, PyInt};
 use rand::rngs::SysRng;
 use rand::{Rng, SeedableRng, TryRng};
@@ -73,17 +75,22 @@ pub fn resolve_seed(seed: Option<&Bound<PyAny>>) -> PyResult<u64> {
     if let Ok(generator) = seed.cast::<Generator>() {
         return Ok(next_seed(&generator.get().state));
     }
-    if let Ok(seed) = seed.extract() {
-        return Ok(seed);
-    }
+    let py = seed.py();
+    // Unlike `Bound::hasattr`, Python's own makes no exception for what is missing.
+    static HASATTR: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let has = |name| HASATTR.import(py, "builtins", "hasattr")?.call1((seed, name))?.is_truthy();
+    let (bits, integers) = (intern!(py, "getrandbits"), intern!(py, "integers"));
     if seed.is_instance_of::<PyInt>() {
-        Err(UsageError::new_err(format!("a seed must be from 0 to 2**64 - 1, not {seed}")))
-    } else if seed.hasattr("getrandbits")? {
-        seed.call_method1("getrandbits", (53,))?.extract()
-    } else if seed.hasattr("integers")? {
-        seed.call_method1("integers", (1_u64 << 53,))?.extract()
+        seed.extract()
+            .map_err(|_| UsageError::new_err(format!("a seed must be from 0 to 2**64 - 1, not {seed}")))
+    } else if has(bits)? {
+        seed.call_method1(bits, (53,))?.extract()
+    } else if has(integers)? {
+        seed.call_method1(integers, (1_u64 << 53,))?.extract()
     } else {
-        Err(UsageError::new_err(format!("a seed must be a whole number or a generator, not {seed:?}")))
+        let wrong =
+            |_| UsageError::new_err(format!("a seed must be a whole number or a generator, not {seed:?}"));
+        seed.extract().map_err(wrong)
     }
 }
 

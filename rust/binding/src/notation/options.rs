@@ -3,7 +3,8 @@
 use pyo3::exceptions::PyKeyError;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyMapping, PyString};
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyFloat, PyInt, PyMapping, PyString};
 use rollwright_core::notation::{Dialect, Expression, Fraction};
 
 use super::pointing::point;
@@ -22,7 +23,8 @@ fn match_name<'py>(
     names: impl IntoPyObject<'py>,
     what: &str,
 ) -> PyResult<Bound<'py, PyAny>> {
-    name.py().import("rollwright._names")?.call_method1("match_name", (name, names, what))
+    static MATCH_NAME: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    MATCH_NAME.import(name.py(), "rollwright._names", "match_name")?.call1((name, names, what))
 }
 
 #[inline(always)]
@@ -30,7 +32,7 @@ pub fn dialect_of(given: Option<&Bound<PyAny>>) -> PyResult<Option<Dialect>> {
     let Some(given) = given else { return Ok(None) };
     let named = |name: &Bound<PyAny>| {
         let name = name.cast::<PyString>().ok()?.to_str().ok()?;
-        Dialect::ALL.into_iter().find(|dialect| dialect.name() == name)
+        Dialect::ALL.into_iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name))
     };
     match named(given) {
         None => Ok(named(&match_name(given, Dialect::ALL.map(Dialect::name), "dialect")?)),
@@ -97,8 +99,11 @@ fn fraction(value: &Bound<PyAny>, name: &str) -> PyResult<Fraction> {
     {
         return Ok(Fraction { numerator, denominator: 1 });
     }
+    if let Some(short) = value.cast::<PyFloat>().ok().and_then(|float| short_decimal(float.value())) {
+        return Ok(short);
+    }
     let what = format!("the value of @{name}");
-    let exact = if value.hasattr("denominator")? {
+    let exact = if value.hasattr(intern!(value.py(), "denominator"))? {
         Some(value.clone())
     } else if value.hasattr("__float__")? {
         fraction_type(value.py())?.call1((value.str()?,)).ok()
@@ -109,4 +114,11 @@ fn fraction(value: &Bound<PyAny>, name: &str) -> PyResult<Fraction> {
         exact.ok_or_else(|| UsageError::new_err(format!("{what} must be a finite number, not {value:?}")))?;
     let part = |part| integer(&exact.getattr(part)?, &what);
     Ok(Fraction { numerator: part("numerator")?, denominator: part("denominator")?.max(1) })
+}
+
+/// The decimal of up to six places that gives this float. With fifteen digits at most, there is only one.
+fn short_decimal(float: f64) -> Option<Fraction> {
+    const UNIT: f64 = 1e6;
+    let digits = (float * UNIT).round();
+    (digits.abs() < 1e15 && digits / UNIT == float).then(|| Fraction::reduced(digits as i64, UNIT as i64))
 }

@@ -22,6 +22,16 @@ pub struct Fraction {
 }
 
 impl Fraction {
+    /// The denominator must be positive.
+    #[inline]
+    pub fn reduced(numerator: i64, denominator: i64) -> Self {
+        if denominator == 1 {
+            return Self { numerator, denominator };
+        }
+        let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
+        Self { numerator: numerator / common, denominator: denominator / common }
+    }
+
     pub fn push(self, out: &mut String) {
         push_number(out, self.numerator);
         if self.denominator != 1 {
@@ -151,12 +161,7 @@ impl Telling<'_> {
     /// The total before rounding.
     pub fn exact(&self) -> Fraction {
         let Ratio { numerator, denominator } = self.compiled.exact;
-        let (numerator, denominator) = (self.roller.value(numerator), self.roller.value(denominator));
-        if denominator == 1 {
-            return Fraction { numerator, denominator };
-        }
-        let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;
-        Fraction { numerator: numerator / common, denominator: denominator / common }
+        Fraction::reduced(self.roller.value(numerator), self.roller.value(denominator))
     }
 
     /// Every face, in the order thrown.

@@ -8,8 +8,8 @@ use crate::Limits;
 /// Bounds on a group of kept dice: how many there are, and what each can show.
 #[derive(Clone, Copy)]
 struct Kept {
-    fewest: i128,
-    most: i128,
+    fewest: i64,
+    most: i64,
     low: i128,
     high: i128,
 }
@@ -19,7 +19,7 @@ impl Kept {
     fn of<V: Copy>(term: &Term<V>, range: impl Fn(V) -> Range, limits: Limits) -> Self {
         let faces = term.die.map(|sides| range(sides).high.clamp(1, limits.sides.max(1))).range();
         let (low, high, count) = (i128::from(faces.low), i128::from(faces.high), range(term.count));
-        let allowed = |count: i64| count.min(limits.dice).max(0).into();
+        let allowed = |count: i64| count.min(limits.dice).max(0);
         let mut kept = Self { fewest: allowed(count.low), most: allowed(count.high), low, high };
         for modifier in &term.modifiers {
             kept = kept.after(&modifier.map(&range), (low, high), limits);
@@ -33,26 +33,26 @@ impl Kept {
         let ends = |range: &Range| (i128::from(range.low), i128::from(range.high));
         match modifier {
             Modifier::Keep(_, count) => {
-                self.fewest = self.fewest.min(ends(count).0).max(0);
-                self.most = self.most.min(ends(count).1).max(0);
+                self.fewest = self.fewest.min(count.low).max(0);
+                self.most = self.most.min(count.high).max(0);
             }
             Modifier::Drop(_, count) => {
-                self.fewest = (self.fewest - ends(count).1.max(0)).max(0);
-                self.most = (self.most - ends(count).0.max(0)).max(0);
+                self.fewest = (self.fewest - count.high.max(0)).max(0);
+                self.most = (self.most - count.low.max(0)).max(0);
             }
             Modifier::KeepMatching(_) | Modifier::DropMatching(_) => self.fewest = 0,
             Modifier::Reroll { .. } => {
                 (self.low, self.high) = (self.low.min(faces.0), self.high.max(faces.1))
             }
             Modifier::Explode { style, depth, .. } => {
-                let dice = i128::from(limits.dice);
-                let extras = depth.map_or(dice, i128::from).min(dice);
+                let extras = depth.map_or(limits.dice, i64::from).min(limits.dice);
                 if *style == Explosion::Compound {
-                    self.low += extras * faces.0.min(0);
-                    self.high += extras * faces.1.max(0);
+                    self.low += i128::from(extras) * faces.0.min(0);
+                    self.high += i128::from(extras) * faces.1.max(0);
                 } else {
-                    let added = if *style == Explosion::Single { 1 } else { self.most * extras };
-                    self.most = (self.most + added).min(dice);
+                    let added =
+                        if *style == Explosion::Single { 1 } else { self.most.saturating_mul(extras) };
+                    self.most = self.most.saturating_add(added).min(limits.dice);
                     self.low = self.low.min(faces.0 - i128::from(*style == Explosion::Penetrating));
                     self.high = self.high.max(faces.1);
                 }
@@ -67,17 +67,16 @@ impl Kept {
         self
     }
 
+    #[inline(always)]
     fn sum(self) -> (i128, i128) {
-        (
-            (self.low * self.fewest).min(self.low * self.most),
-            (self.high * self.fewest).max(self.high * self.most),
-        )
+        let low = self.low * i128::from(if self.low < 0 { self.most } else { self.fewest });
+        (low, self.high * i128::from(if self.high < 0 { self.fewest } else { self.most }))
     }
 
     fn joined(self, other: Self) -> Self {
         Self {
-            fewest: self.fewest + other.fewest,
-            most: self.most + other.most,
+            fewest: self.fewest.saturating_add(other.fewest),
+            most: self.most.saturating_add(other.most),
             low: self.low.min(other.low),
             high: self.high.max(other.high),
         }
@@ -142,10 +141,12 @@ impl<V: Copy> Pool<V> {
         };
         match reading.map(&range) {
             Reading::Sum => Range::spanning(<[i128; 2]>::from(kept.sum())),
-            Reading::Count(_) => Range::spanning([0, kept.most]),
-            Reading::Nth(_, place) => die_or_zero(place.low >= 1 && i128::from(place.high) <= kept.fewest),
+            Reading::Count(_) => Range::spanning([0, kept.most].map(i128::from)),
+            Reading::Nth(_, place) => die_or_zero(place.low >= 1 && place.high <= kept.fewest),
             Reading::LargestSetValue => die_or_zero(kept.fewest > 0),
-            Reading::LargestSet | Reading::LongestRun => Range::spanning([kept.fewest.min(1), kept.most]),
+            Reading::LargestSet | Reading::LongestRun => {
+                Range::spanning([kept.fewest.min(1), kept.most].map(i128::from))
+            }
         }
     }
 }

@@ -143,9 +143,10 @@ impl Source for Random {
         if let Die::Numbered(sides) = *die {
             // A copy of the generator can stay in registers.
             let mut generator = self.generator.clone();
-            self.faces.extend(
-                (0..count).map(|_| Die::Numbered(sides).face(generator.random_range(0..sides as u64))),
-            );
+            self.faces.resize(start + count, 0);
+            for face in &mut self.faces[start..] {
+                *face = Die::Numbered(sides).face(generator.random_range(0..sides as u64));
+            }
             self.generator = generator;
         } else {
             (0..count).try_for_each(|_| self.face(die).map(drop))?;
