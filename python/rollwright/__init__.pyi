@@ -60,7 +60,10 @@ from ._fights import (
     repeat_until as repeat_until,
     sequence as sequence,
 )
-from ._files import json_schema as json_schema, load as load, load_roster as load_roster, save as save
+from ._files.loading import load as load
+from ._files.roster import load_roster as load_roster
+from ._files.saving import save as save
+from ._files.schema import json_schema as json_schema
 from ._names import fold_name as fold_name, match_name as match_name
 from ._odds import Distribution as Distribution, Odds as Odds, odds as odds
 from ._plugins.assembly import replaces as replaces

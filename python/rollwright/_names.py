@@ -1,18 +1,15 @@
 """Matching names as people type them."""
 
-import difflib
-import re
 from collections.abc import Iterable, Mapping
 
 from rollwright._errors import UnknownNameError
 
-_SEPARATORS = re.compile(r"[\s_-]+")
 _MOST_LISTED = 12
 
 
 def fold_name(text: str) -> str:
     """The form in which two spellings of one name are equal."""
-    return _SEPARATORS.sub("", text).casefold()
+    return "".join(text.split()).replace("_", "").replace("-", "").casefold()
 
 
 def match_name(text: str, names: Iterable[str] | Mapping[str, object], what: str = "name") -> str:
@@ -33,6 +30,8 @@ def resolve_name(text: str, spellings: Mapping[str, str], what: str) -> str:
 
 
 def unknown_name(text: object, names: Iterable[str], what: str) -> UnknownNameError:
+    import difflib
+
     known = {fold_name(name): name for name in names}
     nearest = difflib.get_close_matches(fold_name(str(text))[:100], known, n=1)
     if nearest:

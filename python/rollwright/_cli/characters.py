@@ -16,9 +16,9 @@ from rollwright._display.blocks import Table
 from rollwright._display.sheet import described, sheet_blocks, sheet_values
 from rollwright._display.text import shown
 from rollwright._errors import UsageError
-from rollwright._files import load_roster, save
+from rollwright._files.roster import load_roster
 from rollwright._files.paths import FieldPath
-from rollwright._files.saving import text_of
+from rollwright._files.saving import save, text_of
 from rollwright._names import resolve_name
 
 

@@ -9,7 +9,7 @@ from rollwright._cli.output import say, say_json, warn
 from rollwright._cli.reports import report
 from rollwright._display.blocks import Code, Heading, Note, Table
 from rollwright._display.reference import reference, reference_blocks, reference_markdown
-from rollwright._files import json_schema
+from rollwright._files.schema import json_schema
 from rollwright._plugins.discovery import installed_plugins
 
 

@@ -19,7 +19,7 @@ from rollwright._display.findings import findings_blocks
 from rollwright._display.sweeps import plot_sweep
 from rollwright._errors import UsageError
 from rollwright._fights import duel
-from rollwright._files import save
+from rollwright._files.saving import save
 from rollwright._names import fold_name
 
 _RANGE = re.compile(r"([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})(?::(\d{1,18}))?")

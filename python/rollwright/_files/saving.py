@@ -15,7 +15,6 @@ from rollwright._files.disk import PathLike, as_path, failures_of, write_atomica
 from rollwright._files.header import header_key, header_of, split
 from rollwright._files.loading import blaming, character_from
 from rollwright._files.syntax import LARGEST_FILE, is_toml, parse, read_character_text
-from rollwright._files.toml_edits import rewritten
 from rollwright._names import fold_name
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -53,6 +52,9 @@ def text_of(character: Character, path: Path, old_text: str = "") -> str:
         raise FileError(f"nothing was saved over {error}") from None
     for data in _candidates(character, old_data, before):
         if is_toml(path):
+            # Most commands save nothing, and tomlkit is slow to import.
+            from rollwright._files.toml_edits import rewritten
+
             text = rewritten(old_text, data)
         else:
             text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
