@@ -268,3 +268,18 @@ def test_the_schema_refuses_what_loading_does(change):
 def test_text_that_is_not_unicode_is_refused(suffix, tmp_path):
     with pytest.raises(rw.FileError, match="not valid Unicode"):
         rw.save(strife.character(name="\udcff"), tmp_path / f"a{suffix}")
+
+
+def test_fields_inside_a_table_match_in_any_case_and_keep_their_spelling(tmp_path):
+    text = """ruleset = "strife"
+Weapon = { Damage = "2d6", NAME = "Axe" }
+Worn = [{ Slot = "head", Layer = "base", Armor = 2 }]
+effects.Cursed = { Rounds = 3, Modifiers = [{ Target = "strength", Amount = -2 }] }
+"""
+    ogre = rw.load(path := written(tmp_path / "ogre.toml", text))
+    assert (ogre.weapon.damage, ogre.weapon.name, ogre.armor, ogre.strength) == ("2d6", "Axe", 2, 8)
+    rw.save(changed := ogre.replace(weapon=ogre.weapon.replace(damage="1d12")), path)
+    assert 'Damage = "1d12"' in path.read_text()
+    assert rw.load(path) == changed
+    with pytest.raises(rw.FileError, match=r"weapon\.damage is given twice"):
+        rw.load(written(path, text.replace("NAME", "damage")))

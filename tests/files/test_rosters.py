@@ -1,5 +1,7 @@
 """Rosters, as spreadsheets really save them."""
 
+import gc
+
 import pytest
 
 import rollwright as rw
@@ -97,3 +99,10 @@ def test_an_oversized_roster_is_refused(tmp_path):
         file.truncate(64_000_001)
     with pytest.raises(rw.LimitError, match="64 MB"):
         rw.load_roster(tmp_path / "huge.csv", strife)
+
+
+def test_loading_leaves_the_collector_as_it_was(tmp_path):
+    (path := tmp_path / "party.csv").write_text("Name,STR\nOgre,99\n")
+    with pytest.raises(rw.CharacterError):
+        rw.load_roster(path, "strife")
+    assert gc.isenabled()

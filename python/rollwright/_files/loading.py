@@ -12,6 +12,7 @@ from rollwright._characters.character import Character
 from rollwright._errors import CharacterError, FileError, PluginError, UsageError
 from rollwright._files.disk import PathLike, as_path
 from rollwright._files.header import Header, split
+from rollwright._files.paths import built
 from rollwright._files.syntax import parse, read_character_text
 from rollwright._names import fold_name
 from rollwright._plugins import discovery
@@ -72,7 +73,7 @@ def character_from(
     ruleset = _configured(ruleset, header)
     for version in range(header.ruleset_version or ruleset.version, ruleset.version):
         fields = _migrated(ruleset, version, fields)
-    return (adjust(ruleset) if adjust else ruleset).character(**fields)
+    return built((adjust(ruleset) if adjust else ruleset).character, fields)
 
 
 def _named_ruleset(header: Header, given: Ruleset[Any] | None, *, is_empty: bool) -> Ruleset[Any]:

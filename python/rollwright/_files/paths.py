@@ -1,13 +1,19 @@
-"""Names such as `weapon.damage`, which reach inside a character's fields."""
+"""Names such as `weapon.damage`, which reach inside a character's fields, however they are spelt."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from types import UnionType
+from typing import Any, NamedTuple, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel
 
 from rollwright._characters.character import Character
-from rollwright._characters.record import Record, types_in
-from rollwright._names import match_name, resolve_name
+from rollwright._characters.record import Record, entry_type, types_in, unwrapped
+from rollwright._errors import CharacterError
+from rollwright._names import fold_name, match_name, resolve_name
+
+C = TypeVar("C", bound=Character)
 
 
 class FieldPath(NamedTuple):
@@ -44,3 +50,39 @@ class FieldPath(NamedTuple):
             return False
         fields[last] = value
         return True
+
+
+def built(character: type[C], fields: Mapping[str, Any]) -> C:
+    """A character whose records' fields may be spelt as freely as its own."""
+    try:
+        return character(**fields)
+    except CharacterError:
+        book, respelt = character.__rulebook__, dict(fields)
+        for key, value in fields.items():
+            if name := book.folded_fields.get(fold_name(key)):
+                respelt[key] = _respelt(book.fields[name].annotation, value, name)
+        if respelt == fields:
+            raise
+    return character(**respelt)
+
+
+def _respelt(annotation: object, given: object, where: str) -> object:
+    if not isinstance(given, dict | list):
+        return given
+    kind = unwrapped(annotation)[0]
+    if isinstance(given, list):
+        return [_respelt(entry_type(kind, at), item, f"{where}.{at}") for at, item in enumerate(given)]
+    kinds = (
+        [unwrapped(each)[0] for each in get_args(kind)] if get_origin(kind) in (Union, UnionType) else [kind]
+    )
+    models = [each for each in kinds if isinstance(each, type) and issubclass(each, BaseModel)]
+    if not models:
+        return {key: _respelt(entry_type(kind, key), item, f"{where}.{key}") for key, item in given.items()}
+    fields = {field.alias or name: field for model in models for name, field in model.model_fields.items()}
+    names, respelt = {fold_name(name): name for name in fields}, {}
+    for key, item in given.items():
+        name = key if key in fields else names.get(fold_name(key), key)
+        if name in respelt:
+            raise CharacterError(f"{where}.{name} is given twice, in two spellings")
+        respelt[name] = _respelt(fields[name].annotation, item, f"{where}.{name}") if name in fields else item
+    return respelt

@@ -14,7 +14,7 @@ from rollwright._errors import CharacterError, FileError, LimitError, UnknownNam
 from rollwright._files.disk import MEGABYTE, PathLike, as_path, read_text
 from rollwright._files.grid import Row, column_letters, find_table
 from rollwright._files.loading import as_ruleset, blaming
-from rollwright._files.paths import FieldPath
+from rollwright._files.paths import FieldPath, built
 from rollwright._files.syntax import parse_json
 from rollwright._names import fold_name
 from rollwright._plugins.ruleset import Ruleset
@@ -113,7 +113,7 @@ def _characters(
         try:
             fields = _fields(row, columns, ignored)
             _check_is_character(fields, len(columns))
-            yield character(**fields)
+            yield built(character, fields)
         except CharacterError as error:
             problems += [
                 f"row {row.number}{_placed(problem, columns.values())}" for problem in error.problems
