@@ -1,10 +1,10 @@
 """Natural Python that would give wrong odds in silence, were it not caught or made to work."""
 
 import copy
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import pytest
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 import rollwright as rw
 
@@ -143,3 +143,52 @@ def test_parts_of_a_round_add_up():
         raging = rw.roll(raging.elapse(seconds=4)).after["actor"]
         running.append(raging.rage.active)
     assert running == [True, True, False]
+
+
+class Purse(rw.Record):
+    coins: dict[str, rw.Amount] = Field(default_factory=dict)
+
+
+class Bounded(rw.Character):
+    charges: list[Annotated[int, Field(ge=0, le=3)]] = Field(default_factory=lambda: [2])
+    pair: tuple[int, Annotated[int, Field(lt=4)]] = (0, 2)
+    purses: tuple[Purse, ...] = (Purse(coins={"gold": 2}),)
+    shelves: dict[str, list[PositiveInt]] | None = Field(default_factory=lambda: {"top": [2]})
+
+
+@pytest.mark.parametrize("verb", [rw.odds, lambda bound: rw.simulate(bound, 1000, seed=1)])
+@pytest.mark.parametrize(
+    ("holder", "key", "sign", "most", "message"),
+    [
+        (lambda who: who.charges, 0, -1, 2, "charges.0 cannot go below 0"),
+        (lambda who: who.charges, 0, 1, 1, "charges.0 cannot go above 3"),
+        (lambda who: who.pair, 1, 1, 1, "pair.1 cannot go above 3"),
+        (lambda who: who.purses[0].coins, "gold", -1, 2, "coins.gold cannot go below 0"),
+        (lambda who: who.shelves["top"], 0, -1, 1, "shelves.top.0 cannot go below 1"),
+    ],
+)
+def test_bounds_inside_a_collection_hold_for_every_verb(verb, holder, key, sign, most, message):
+    @rw.scenario
+    def change(roll, who, sides):
+        holder(who)[key] += sign * (amount := roll(f"1d{sides}"))
+        return {"amount": amount}
+
+    assert max(verb(change(Bounded(), most))["amount"]) == most
+    with pytest.raises(rw.RefusedError, match=message):
+        verb(change(Bounded(), most + 1))
+
+
+def test_a_jump_is_found_on_the_line_of_its_block_and_after_a_long_heading():
+    def on_one_line(roll, who):
+        with rw.when(who.hp > 1): return {"early": True}  # noqa: E701  # fmt: skip
+
+    def after_a_long_heading(roll, who):
+        for _ in range(2):
+            with rw.when(
+                who.hp > 1,
+            ):
+                break
+
+    for rule, jump in ((on_one_line, "return"), (after_a_long_heading, "break")):
+        with pytest.raises(rw.RuleError, match=f"`{jump}` cannot leave"):
+            rolled(rule)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, TypeAlias
 
 from rollwright._characters.collection_drafts import MappingDraft, SequenceDraft
+from rollwright._characters.record import bounds_in, entry_type, unwrapped
 from rollwright._errors import UnknownNameError
 from rollwright._names import unknown_name
 from rollwright._rules.cells import ANY_INTEGER, Cell
@@ -86,7 +88,33 @@ class Holder:
                 f"a rule can change only whole numbers, flags and `rw.status` fields, "
                 f"and {path_name((*self.read.path, key))} is none of those"
             )
+        if cell.kind == "integer":
+            self._require_bounds(key, value)
         cell.set(value)
+
+    def _require_bounds(self, key: Hashable, value: object) -> None:
+        """Those of the field's annotation, so that no engine reaches a character that cannot exist."""
+        name, _, notes = _declared(self.read, key)
+        for bound, limit in bounds_in(notes):
+            if bound in ("ge", "gt"):
+                require_within(
+                    name, value, math.ceil(limit) if bound == "ge" else math.floor(limit) + 1, None
+                )
+            else:
+                require_within(
+                    name, value, None, math.floor(limit) if bound == "le" else math.ceil(limit) - 1
+                )
+
+
+def _declared(holder: Read | None, key: Any) -> tuple[str, Any, list[object]]:
+    """An entry's name from its model's field on, with its type and the notes on that."""
+    if holder is None or not holder.path:
+        return "", Any, []
+    if holder.found == "model":
+        field = type(holder.content).__pydantic_fields__[key]
+        return key, *unwrapped(field.annotation, field.metadata)
+    name, collection, _ = _declared(holder.parent, holder.path[-1])
+    return f"{name}.{key}", *unwrapped(entry_type(collection, key))
 
 
 def value_in(entry: object) -> Any:
@@ -123,8 +151,6 @@ class ModelHolder(Holder):
         if key not in self.model.__pydantic_fields__:
             self.get(key)
             raise rule_error(f"{key} is not a stored field, so a rule cannot write it")
-        for constraint in self.model.__pydantic_fields__[key].metadata:
-            require_within(key, value, getattr(constraint, "ge", None), getattr(constraint, "le", None))
         super().set(key, value)
 
     def same_as(self, other: object) -> Any:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator, Mapping
-from typing import Any, ClassVar, Self, get_args, get_origin
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -70,6 +71,35 @@ def types_in(annotation: object) -> Iterator[object]:
     yield get_origin(annotation) or annotation
     for argument in get_args(annotation):
         yield from types_in(argument)
+
+
+def bounds_in(notes: Iterable[object]) -> Iterator[tuple[str, Any]]:
+    """Each of "ge", "gt", "le" and "lt" that the notes of an `Annotated` or a field set, with its limit."""
+    for note in notes:
+        for constraint in getattr(note, "metadata", [note]):
+            for bound in ("ge", "gt", "le", "lt"):
+                if (limit := getattr(constraint, bound, None)) is not None:
+                    yield bound, limit
+
+
+def unwrapped(annotation: object, notes: Iterable[object] = ()) -> tuple[Any, list[object]]:
+    """The type inside any `Annotated` and `| None`, and the notes on it."""
+    origin, inside = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return unwrapped(inside[0], [*notes, *inside[1:]])
+    if origin in (Union, UnionType) and len(kinds := [each for each in inside if each is not NoneType]) == 1:
+        return unwrapped(kinds[0], notes)
+    return annotation, list(notes)
+
+
+def entry_type(collection: object, key: object) -> object:
+    """What a list, tuple or mapping of this type holds at `key`, or `Any`."""
+    origin, inside = get_origin(collection), get_args(collection)
+    if origin is tuple and inside[-1:] != (...,):
+        return inside[key] if isinstance(key, int) and key < len(inside) else Any
+    if not inside or not isinstance(origin, type) or not issubclass(origin, (Mapping, Sequence)):
+        return Any
+    return inside[-1] if issubclass(origin, Mapping) else inside[0]
 
 
 def _can_be_mutable(annotation: object) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import dis
 import linecache
+import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -20,6 +21,8 @@ from rollwright._rules.values import Value
 
 _PLAIN = (int, float, Fraction, str)
 _MUTABLE = (dict, list, set)
+_BLOCK = re.compile(r"^([ \t]*)with\b", re.MULTILINE)
+_JUMP = re.compile(r"^([ \t]*|.*[:;][ \t]*)(?:return|break|continue)\b", re.MULTILINE)
 
 
 def watch_block(trace: Trace, frame: FrameType, *, loop: bool) -> Callable[[], None] | None:
@@ -90,8 +93,13 @@ def _read_first(frame: FrameType, name: str, offset: int) -> bool:
 @lru_cache(maxsize=1024)
 def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
     """By the lines of its heading, the statement that jumps out of each `with` block of a function."""
+    source = _source_of(code, filename)
+    # Parsing takes as long as tracing, and most functions jump only from outside all their blocks.
+    outermost = min(map(len, _BLOCK.findall(source)), default=0)
+    if all(len(before) <= outermost and before.isspace() for before in _JUMP.findall(source)):
+        return {}
     try:
-        tree = ast.parse(_source_of(code, filename))
+        tree = ast.parse(source)
     except SyntaxError:
         return {}
     return {

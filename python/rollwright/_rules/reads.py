@@ -38,6 +38,7 @@ class Read:
     content: Any
     terms: tuple[Operand, ...] = ()
     """Its inputs: a number, a fraction's two parts, or an optional integer's presence and value."""
+    parent: Read | None = None
 
 
 class Reads:
@@ -79,7 +80,7 @@ class Reads:
             numerator = self._input(path, content.numerator, *ANY_INTEGER)
             terms = numerator, self._input((*path, "denominator"), content.denominator, 1, ANY_INTEGER[1])
         self.log.append((parent.place, key, "optional" if optional else "item", found, detail))
-        return Read(len(self.log), path, found, content, terms)
+        return Read(len(self.log), path, found, content, terms, parent)
 
     def sheet(self, character: Read) -> Read:
         """A character's worked-out values."""
