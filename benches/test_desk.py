@@ -1,5 +1,6 @@
 """Start-up, and reading and writing files. Those with no peer are timed so that a slow one shows."""
 
+import compileall
 import random
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import rollwright as rw
+import rollwright_strife
 
 CHARACTERS = Path(__file__).parents[1] / "examples" / "characters"
 COMMAND = shutil.which("rollwright", path=Path(sys.executable).parent)
@@ -18,6 +20,13 @@ FIRST_ROLLS = {
     "d20": "import d20; print(d20.roll('1d1+5').total)",
     "ceiling (bare Python)": "print(6)",
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _compiled():
+    """Installing a package compiles its Python, as the peers' was. A checkout may never have been."""
+    for package in (rollwright_strife, rw):
+        compileall.compile_dir(Path(package.__file__).parent, quiet=1)
 
 
 def output_of(*command):

@@ -26,7 +26,7 @@ def stats_for(rows):
 
 
 @pytest.mark.parametrize("side", ["rollwright", "numpy"])
-@pytest.mark.parametrize("rows", [10_000, 1_000_000])
+@pytest.mark.parametrize("rows", [1_000, 10_000, 1_000_000])
 def test_deriving(timed, swordsman, side, rows):
     columns = stats_for(rows)
     expected = studies.derived(columns)
@@ -36,7 +36,7 @@ def test_deriving(timed, swordsman, side, rows):
 
     assert all(np.array_equal(array, expected[name]) for name, array in ours().items())
     work = ours if side == "rollwright" else lambda: studies.derived(columns)
-    timed(f"validate and derive {rows:,} rows", side, work, target=1 if rows >= 1_000_000 else None)
+    timed(f"validate and derive {rows:,} rows", side, work, target=1)
 
 
 @pytest.mark.parametrize("rule", ["attack", "duel"])
@@ -60,6 +60,17 @@ def test_sweeping(timed, swordsman, method):
 
     assert work()[11, 11] == pytest.approx(rw.odds(duel, exact=False)["winner"]["first"], abs=0.01)
     timed(f"sweep 100 duels, {method}", "rollwright", work, rounds=3)
+
+
+def test_sweeping_two_roles(timed):
+    fighter = rw.ruleset("strife").character()
+    grid = dict.fromkeys(["actor.strength", "actor.agility", "target.avoidance"], range(1, 21))
+
+    def work():
+        return rw.sweep(fighter.attack(fighter), grid, output="damage", threads=1)
+
+    assert work()[10, 10, 10] == pytest.approx(float(rw.odds(fighter.attack(fighter))["damage"].mean))
+    timed("sweep 8,000 attacks, exact", "rollwright", work, rounds=3)
 
 
 @pytest.mark.parametrize("method", ["auto", "simulate"])

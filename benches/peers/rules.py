@@ -14,6 +14,13 @@ def numpy_attacks(trials, might):
     return hit, (faces(GENERATOR, 8, trials) + might // 2).astype(np.int32) * hit
 
 
+def numpy_means(trials, might):
+    """The chance of a hit and the mean damage, from their tallies."""
+    hit, damage = numpy_attacks(trials, might)
+    counts = np.bincount(damage)
+    return np.count_nonzero(hit) / trials, counts.dot(np.arange(len(counts))) / trials
+
+
 @numba.njit
 def numba_attacks(trials, might):
     hits, damages, state = np.empty(trials, np.bool_), np.empty(trials, np.int32), seeded(1)

@@ -1,4 +1,4 @@
-"""Realm of Strife without Rollwright: a plain pydantic model, and an attack as a Numba loop."""
+"""Realm of Strife without Rollwright: a plain pydantic model, and an attack in NumPy and as a Numba loop."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,9 @@ import numba
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from peers.bulk import die, seeded
+from peers.bulk import die, faces, seeded
+
+GENERATOR = np.random.Generator(np.random.SFC64(1))
 
 Stat = Annotated[int, Field(ge=0, le=20)]
 Amount = Annotated[int, Field(ge=0)]
@@ -146,6 +148,19 @@ class Adventurer(Frozen):
     mental_resistance = property(
         lambda self: self.intellect + self.wisdom + self.race.resistances.get("mental", 0)
     )
+
+
+def numpy_attacks(trials, hit_rating, crit_rating, modifier, ac):
+    """The same arrays as `attacks`."""
+    to_hit, to_crit = faces(GENERATOR, 100, 2, trials)
+    damage, second = faces(GENERATOR, 6, 2, trials)
+    hit = to_hit >= ac - hit_rating
+    critical = hit & (to_crit <= crit_rating)
+    damage += second
+    damage += modifier
+    np.maximum(damage, 0, out=damage)
+    damage *= hit.view(np.int8) + critical.view(np.int8)
+    return hit, critical, damage.astype(np.int32)
 
 
 @numba.njit
