@@ -91,3 +91,18 @@ def test_a_reference_lists_every_field_and_ruling(name):
     assert text.startswith("## Fields")
     assert all(f"| `{field}` |" in text for field in ruleset.character.model_fields)
     assert all(f"| {ruling.topic} |" in text for ruling in ruleset.rulings)
+
+
+def test_a_narrow_terminal_wraps_the_widest_column_and_lines_up_wide_characters(monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "24")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    table = Table(["Name", "About", "hp"], [["山田", "a rather long remark", "7"]], numeric=[2])
+    assert "\x1b[2mName\x1b[0m" in terminal_text([table])
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert terminal_text([table]).split("\n") == [
+        "  Name  About         hp",
+        "  山田  a rather       7",
+        "        long remark",
+    ]

@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from pydantic import model_validator
+from pydantic import Field, field_validator, model_validator
 
 import rollwright as rw
 from games.brawl import Knight
@@ -245,3 +245,30 @@ def test_the_verbs_with_one_result_point_to_those_with_many(verb):
 def test_rows_follow_the_knock_on_changes_of_replace():
     people = rw.population(rw.ruleset("surge").character(), {"species": ["human", "momen"]})
     assert people.max_hp.tolist() == [people[row].max_hp for row in (0, 1)] == [5, 10]
+
+
+class Archer(rw.Character):
+    brawn: int = rw.stat(0, 10, default=5)
+    bow: str = Field(default="short", validate_default=True)
+
+    @field_validator("bow")
+    @classmethod
+    def _can_be_drawn(cls, bow, info):
+        if bow == "long" and info.data["brawn"] < 4:
+            raise ValueError("too weak")
+        return bow
+
+
+def test_what_is_learnt_about_one_population_lets_no_bad_row_into_the_next():
+    short, long = Archer(), Archer(bow="long")
+    for _ in range(2):
+        assert rw.population(short, {"brawn": [0, 10]}).brawn.tolist() == [0, 10]
+        assert rw.population(long, {"brawn": [4, 10]}).brawn.tolist() == [4, 10]
+        for source, columns, message in [
+            (short, {"brawn": [5, 11]}, "row 1: brawn"),
+            (short, {"brawn": [True, False]}, "row 0: brawn: should be a number"),
+            (short, {"brawn": [5, 3], "bow": ["long", "long"]}, "row 1: bow: too weak"),
+            (long, {"brawn": [5, 3]}, "row 1: bow: too weak"),
+        ]:
+            with pytest.raises(rw.CharacterError, match=message):
+                rw.population(source, columns)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from rollwright._characters.record import problems_in, types_in
+from rollwright._characters.record import bounds_in, problems_in, types_in
 from rollwright._errors import UsageError
 from rollwright._names import unknown_name
 from rollwright._rules.flow import require
@@ -23,6 +23,7 @@ _BOUNDS = {
     "le": (operator.le, "at most"),
     "lt": (operator.lt, "less than"),
 }
+_MOST_FORMS = 256
 _STRICT = ConfigDict(strict=True, arbitrary_types_allowed=True)
 
 
@@ -46,13 +47,7 @@ class Annotations:
         bare, *notes = get_args(hint) if get_origin(hint) is Annotated else [hint]
         if get_origin(bare) is Literal:
             self.literals.add(name)
-        self.bounds += [
-            (name, bound, getattr(constraint, bound))
-            for note in notes
-            for constraint in getattr(note, "metadata", [note])
-            for bound in _BOUNDS
-            if getattr(constraint, bound, None) is not None
-        ]
+        self.bounds += [(name, *bound) for bound in bounds_in(notes)]
         if {Annotated, str} <= {part for part in types_in(hint) if part is Annotated or part is str}:
             self.text_validators[name] = TypeAdapter(hint)
 
@@ -73,6 +68,7 @@ class Signature:
         for name in self._leading:
             del self.parameters[name]
         self._annotations: Annotations | None = None
+        self._forms: dict[tuple[object, ...], dict[str, Any]] = {}
         self._checkers: dict[str, tuple[Any, TypeAdapter[Any]]] = {}
         self.scope: dict[str, Any] = {}
         """Names for annotations to find, such as the class that was being defined."""
@@ -93,17 +89,35 @@ class Signature:
 
     def bind(self, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
         """The given arguments by name. A `*rest` parameter gives a tuple."""
-        title, parameters = self._function.__name__, self.parameters
+        form = len(args), *keywords
+        if (places := self._forms.get(form)) is None:
+            places = self._places(len(args), keywords)
+            if len(self._forms) < _MOST_FORMS:
+                self._forms[form] = places
+        given = {}
+        for name, place in places.items():
+            if isinstance(place, dict):
+                given[name] = {key: keywords[key] for key in place}
+            else:
+                given[name] = keywords[place] if isinstance(place, str) else args[place]
+        return given
+
+    def _places(self, count: int, keywords: Iterable[str]) -> dict[str, Any]:
+        """Where each parameter finds its argument, in any call of this form."""
+        title, parameters, named = self._function.__name__, self.parameters, {}
         for name in keywords:
             if name not in parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
                 raise unknown_name(name, parameters, f"argument of {title}")
+            named[name] = name
         try:
-            given = self._inspected.bind(*self._leading, *args, **keywords).arguments
+            places = self._inspected.bind(*self._leading, *range(count), **named).arguments
         except TypeError as error:
             raise UsageError(f"{title}: {error}") from None
-        for name in self._leading:
-            del given[name]
-        return given
+        return {
+            name: slice(place[0], None) if isinstance(place, tuple) else place
+            for name, place in places.items()
+            if name in parameters
+        }
 
     def check_types(self, arguments: Mapping[str, Any]) -> None:
         for name, hint in self.annotations.hints.items():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -26,12 +28,17 @@ _EXIT_CODES = {
     OSError: 3,
     MemoryError: 4,
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit code."""
+    if arguments is None:
+        # The process is ours, and most of what it makes is classes, which the collector would search in vain.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

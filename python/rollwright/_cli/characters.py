@@ -16,8 +16,8 @@ from rollwright._display.blocks import Table
 from rollwright._display.sheet import described, sheet_blocks, sheet_values
 from rollwright._display.text import shown
 from rollwright._errors import UsageError
-from rollwright._files.roster import load_roster
 from rollwright._files.paths import FieldPath
+from rollwright._files.roster import load_roster
 from rollwright._files.saving import save, text_of
 from rollwright._names import resolve_name
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 from rollwright._cli.output import say_json, warn
@@ -46,7 +46,7 @@ def check_can_plot(options: Namespace) -> None:
         pyplot().switch_backend("agg")
         if not options.plot.lower().endswith((".png", ".svg", ".pdf")):
             raise UsageError(f"--plot takes the name of a .png, .svg or .pdf file, not {options.plot}")
-        if not Path(options.plot).parent.is_dir():
+        if not os.path.isdir(os.path.dirname(options.plot) or "."):
             raise FileError(f"cannot write {options.plot}: there is no such folder")
 
 

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from rollwright._display.blocks import Bar, Block, Cell, Code, Facts, Heading, Note, Table
+from rollwright._display.blocks import Bar, Block, Cell, Code, Facts, Heading, Table
 from rollwright._display.text import printable
 
 _PIPED_WIDTH = 100_000
@@ -35,7 +35,7 @@ def terminal_text(blocks: Iterable[Block]) -> str:
 
 
 class _Screen:
-    """It pads cells itself, since Rich takes longer to import than most commands to run, and long per cell."""
+    """It pads cells itself: Rich takes longer to import than most commands to run, and long per cell."""
 
     def __init__(self, *, is_terminal: bool) -> None:
         self._width = shutil.get_terminal_size().columns if is_terminal else _PIPED_WIDTH
@@ -53,7 +53,9 @@ class _Screen:
     def _table(self, table: Table) -> Iterator[str]:
         rows = list(filter(None, [table.headings, *table.rows]))
         columns = list(zip(*rows, strict=True))
-        taken = sum(2 + max((len(cell) for cell in each if isinstance(cell, str)), default=0) for each in columns)
+        taken = sum(
+            2 + max((len(cell) for cell in each if isinstance(cell, str)), default=0) for each in columns
+        )
         bar_width = max(min(self._page - taken, _LONGEST_BAR), 4)
         texts = [[_text_of(cell, bar_width) for cell in column] for column in columns]
         widths = [max(map(_width, "\n".join(column).split("\n"))) for column in texts]

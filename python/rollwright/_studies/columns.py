@@ -78,7 +78,9 @@ def column_of(given: Any, name: str) -> Column:
         given = given.tolist()
     column: Column | None = _texts_in(given)
     if column is None:
-        is_plain = hasattr(given, "__array__") or all(isinstance(each, int | float) for each in given)
+        is_plain = hasattr(given, "__array__") or all(
+            issubclass(kind, int | float) for kind in {*map(type, given)}
+        )
         array = numpy.asarray(given) if is_plain else None
         column = _objects_in(given) if array is None or array.dtype.kind not in "biuf" else _numbers_in(array)
     if isinstance(column, Coded):
@@ -137,11 +139,12 @@ def _texts_in(given: Any) -> Coded | None:
 
 def _objects_in(given: Any) -> Column:
     entries = given.to_pylist() if hasattr(given, "to_pylist") else list(given)
-    are_integers = all(isinstance(each, int | numpy.integer) for each in entries)
+    kinds = set(map(type, entries))
+    are_integers = all(issubclass(kind, int | numpy.integer) for kind in kinds)
     if are_integers and (array := numpy.array(entries)).dtype.kind in "biu":
         return _numbers_in(array)
     # By `repr`, since dicts and lists cannot be hashed.
-    keys = list(map(repr, entries))
+    keys = entries if kinds == {str} else list(map(repr, entries))
     values = dict(zip(keys, entries, strict=True))
     places = {key: place for place, key in enumerate(values)}
     return Coded(numpy.array([places[key] for key in keys]), list(values.values()))

@@ -7,10 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from rollwright._characters.character import Character
+from rollwright._characters.record import bounds_in
 from rollwright._characters.sheet import sheet_program
 from rollwright._rules.reads import Path
 from rollwright._studies.moulds import Mould, differences, stored_at
 
+_BOUNDS = ("Ge", "Gt", "Le", "Lt", "Strict")
 _UNSTATED_BOUND = 2**31
 
 
@@ -50,16 +52,12 @@ def declared_bounds(mould: Mould, path: Path) -> tuple[int, int] | None:
     validated = {name for each in decorators.field_validators.values() for name in each.info.fields}
     if field.annotation is not int or validated & {path[0], "*"} or decorators.model_validators:
         return None
-    lows, highs = [-_UNSTATED_BOUND], [_UNSTATED_BOUND]
-    for each in field.metadata:
-        match type(each).__name__:
-            case "Ge" | "Gt":
-                lows.append(each.ge if hasattr(each, "ge") else each.gt + 1)
-            case "Le" | "Lt":
-                highs.append(each.le if hasattr(each, "le") else each.lt - 1)
-            case name if name != "Strict":
-                return None
-    return max(lows), min(highs)
+    if any(type(each).__name__ not in _BOUNDS for each in field.metadata):
+        return None
+    bounds = list(bounds_in(field.metadata))
+    lows = [limit + (bound == "gt") for bound, limit in bounds if bound in ("ge", "gt")]
+    highs = [limit - (bound == "lt") for bound, limit in bounds if bound in ("le", "lt")]
+    return max(lows, default=-_UNSTATED_BOUND), min(highs, default=_UNSTATED_BOUND)
 
 
 @lru_cache(maxsize=256, typed=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -17,7 +17,7 @@ from rollwright._plan import Plan, Rollable
 from rollwright._studies.scoring import Effort, Floats, Method, Scores
 from rollwright._studies.study import Study, where
 from rollwright._studies.tables import Findings, check_axis, label_column, label_of
-from rollwright._studies.varying import rebound
+from rollwright._studies.varying import Rebinder
 from rollwright._subjects import plan_of
 from rollwright._trials.arrays import stitched
 from rollwright._trials.intervals import Estimate
@@ -103,8 +103,7 @@ def sweep(
             "limits": limits,
             "outputs": including or None,
         }
-        cells = itertools.product(*axes.values())
-        parts = _by_program(_plan_for(subject, dict(zip(axes, cell, strict=True)), options) for cell in cells)
+        parts = _by_program(_plans_for(subject, axes, options))
     shape = [len(values) for values in labels.values()]
 
     def settings_of(row: int) -> dict[str, object]:
@@ -156,16 +155,24 @@ def _axes_of(grid: object) -> dict[str, list[tuple[Any, Any]]]:
     return axes
 
 
-def _plan_for(subject: Any, cell: Mapping[str, tuple[Any, Any]], options: Mapping[str, Any]) -> Plan:
-    values = {name: value for name, (_, value) in cell.items()}
+def _plans_for(
+    subject: Any, axes: Mapping[str, Sequence[tuple[Any, Any]]], options: Mapping[str, Any]
+) -> Iterator[Plan]:
+    values = {name: [value for _, value in axis] for name, axis in axes.items()}
+    cell = (0,) * len(axes)
     try:
-        if isinstance(subject, Bound):
-            return plan_of(rebound(subject, values), **options)
-        if callable(subject):
-            return plan_of(subject(**values), **options)
-        return plan_of(subject, variables=values, **options)
+        rebinder = Rebinder(subject, values) if isinstance(subject, Bound) else None
+        for cell in itertools.product(*(range(len(axis)) for axis in axes.values())):
+            if rebinder:
+                yield plan_of(rebinder.at(cell), **options)
+                continue
+            given = {name: values[name][place] for name, place in zip(axes, cell, strict=True)}
+            if callable(subject):
+                yield plan_of(subject(**given), **options)
+            else:
+                yield plan_of(subject, variables=given, **options)
     except RollwrightError as error:
-        error.add_note(where({name: label for name, (label, _) in cell.items()}))
+        error.add_note(where({name: axes[name][place][0] for name, place in zip(axes, cell, strict=True)}))
         raise
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from rollwright._characters.actions import Bound
 from rollwright._characters.character import Character
@@ -11,20 +12,55 @@ from rollwright._errors import UnknownNameError, UsageError
 from rollwright._names import match_name
 from rollwright._studies.moulds import mould_of
 
+T = TypeVar("T")
+
 _SETTINGS = "settings"
+_MOST_KEPT = 4096
 
 
-def rebound(bound: Bound[Any], changes: Mapping[str, object]) -> Any:
+class Rebinder:
     """Names are like `"advantage"`, `"target.armor"`, `"first.0.skills.climb"` and `"settings.critical"`."""
-    signature, arguments = bound.rule.signature, bound.arguments
-    roles = ["actor"] * signature.has_actor + list(signature.parameters)
-    changed = _by_first_step(changes)
-    settings = {} if _SETTINGS in roles else changed.pop(_SETTINGS, {})
-    if settings:
-        arguments = {role: _under(given, settings) for role, given in arguments.items()}
-    for name, inside in changed.items():
-        role = match_name(name, roles, f"argument of {bound.rule.name}")
-        arguments[role] = _changed(arguments.get(role), inside, role)
+
+    def __init__(self, bound: Bound[Any], axes: Mapping[str, Sequence[object]]) -> None:
+        self._bound, self._given, self._values = bound, bound.arguments, list(axes.values())
+        signature = bound.rule.signature
+        roles = ["actor"] * signature.has_actor + list(signature.parameters)
+        changed = _by_first_step({name: axis for axis, name in enumerate(axes)})
+        self._settings = {} if _SETTINGS in roles else changed.pop(_SETTINGS, {})
+        self._changes: dict[str, list[dict[str, int]]] = {role: [] for role in self._given}
+        """For each role, the axes that change it, by what is left of their names."""
+        for name, inside in changed.items():
+            self._changes.setdefault(match_name(name, roles, f"argument of {bound.rule.name}"), []).append(
+                inside
+            )
+        self._axes = {
+            role: [axis for each in (self._settings, *changes) for axis in each.values()]
+            for role, changes in self._changes.items()
+        }
+        # Cells that differ only along other roles' axes share a character.
+        self._argument = lru_cache(_MOST_KEPT)(self._made)
+
+    def at(self, cell: Sequence[int]) -> Any:
+        """The rule, bound with the value at this place along each axis."""
+        arguments = {
+            role: self._argument(role, *map(cell.__getitem__, axes)) for role, axes in self._axes.items()
+        }
+        return _rebound(self._bound, arguments)
+
+    def _made(self, role: str, *places: int) -> Any:
+        values = {
+            axis: self._values[axis][place] for axis, place in zip(self._axes[role], places, strict=True)
+        }
+        given = self._given.get(role)
+        if self._settings:
+            given = _under(given, {name: values[axis] for name, axis in self._settings.items()})
+        for changes in self._changes[role]:
+            given = _changed(given, {name: values[axis] for name, axis in changes.items()}, role)
+        return given
+
+
+def _rebound(bound: Bound[Any], arguments: dict[str, Any]) -> Any:
+    signature = bound.rule.signature
     rule, positional = bound.rule, []
     if signature.has_actor:
         positional.append(arguments.pop("actor"))
@@ -42,9 +78,9 @@ def rebound(bound: Bound[Any], changes: Mapping[str, object]) -> Any:
     return rule.bind(*positional, **arguments)
 
 
-def _by_first_step(changes: Mapping[str, object]) -> dict[str, dict[str, object]]:
+def _by_first_step(changes: Mapping[str, T]) -> dict[str, dict[str, T]]:
     """What is left of a name is empty where the whole thing is replaced."""
-    grouped: dict[str, dict[str, object]] = {}
+    grouped: dict[str, dict[str, T]] = {}
     for name, value in changes.items():
         first, _, rest = name.partition(".")
         grouped.setdefault(first, {})[rest] = value
