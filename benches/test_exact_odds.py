@@ -67,25 +67,20 @@ def test_duel(timed, side):
         assert rw.odds(duel)["winner"]["first"] == solved.probability(True)
 
 
-@rw.scenario
-def sessions(roll, sides: int):
-    """Echelon's relationship score, with a challenge against difficulty 4 in each game session."""
-    score = rw.Variable(0)
-    with rw.repeat() as loop:
-        succeeded = roll(f"1d{sides}") > 4
-        attempt = roll("1d100") + roll(f"1d{sides}")
-        score.value += rw.choose(succeeded, attempt, -attempt)
-        loop.until(abs(score.value) >= 100)
-    return {"ally": score.value >= 100, "sessions": loop.round}
+def decided(result):
+    return result["standing"] != "neutral"
 
 
-@pytest.mark.parametrize("output", ["ally", "sessions"])
-@pytest.mark.parametrize("sides", [6, 20])
-def test_relationship(timed, sides, output):
-    question = sessions(sides)
-    timed(
-        f"exact relationship, d{sides}, {output}", "rollwright", lambda: rw.odds(question)[output], rounds=10
-    )
+@pytest.mark.parametrize("output", ["standing", "rounds"])
+@pytest.mark.parametrize("tier", range(1, 6))
+def test_relationship(timed, tier, output):
+    """Echelon's game sessions until an NPC is an ally or an adversary, with one try at friendship in each."""
+    hero = rw.ruleset("echelon").character(charisma=tier)
+    session = rw.sequence(hero.new_session(), hero.befriend("Innkeeper", difficulty=4))
+    question = rw.repeat_until(session, until=decided)
+    workload = f"exact relationship, tier {tier}, {output}"
+    solved = timed(workload, "rollwright", lambda: rw.odds(question)[output], rounds=10)
+    assert dict(rw.odds(question, exact=False)[output]) == pytest.approx(dict(solved), abs=1e-12)
 
 
 @pytest.mark.parametrize("exact", [True, False])

@@ -3,21 +3,40 @@
 //! Big integers are added up in place in one block of words, since `sum += left * right` spends most of
 //! its time allocating.
 
+use dashu_base::DivRem;
 use dashu_int::{DoubleWord, UBig, Word};
 
+/// A longer product than this goes to its places a piece at a time.
+const PIECE_WORDS: usize = 20;
 /// Past this length, the library multiplies in less than quadratic time.
 pub const SCHOOLBOOK_WORDS: usize = 32;
 
 pub trait Ledger<W>: Default {
+    /// A sum where it lies.
+    type Sum: ?Sized;
+
     /// New sums are 0.
     fn resize(&mut self, count: usize);
     /// Adds `factor` times each weight to the sum at its place.
     fn add_all<'a>(&mut self, factor: &W, terms: impl Iterator<Item = (usize, &'a W)>)
     where
         W: 'a;
-    /// Leaves 0 behind.
-    fn take(&mut self, place: usize) -> W;
+    /// Adds one product to the sums at all these places.
+    fn spread(&mut self, factor: &Self::Sum, weight: &W, places: &[u32]);
+    fn sum(&self, place: usize) -> &Self::Sum;
+    fn get(&self, place: usize) -> W;
+    fn clear(&mut self, place: usize);
     fn scale(&mut self, place: usize, factor: &W);
+    /// Integers round down. Returns the remainder.
+    fn divide(&mut self, place: usize, divisor: &W) -> W;
+
+    /// Leaves 0 behind.
+    #[inline]
+    fn take(&mut self, place: usize) -> W {
+        let sum = self.get(place);
+        self.clear(place);
+        sum
+    }
 
     fn of(count: usize) -> Self {
         let mut ledger = Self::default();
@@ -38,6 +57,8 @@ pub trait Ledger<W>: Default {
 }
 
 impl Ledger<f64> for Vec<f64> {
+    type Sum = f64;
+
     fn resize(&mut self, count: usize) {
         self.resize(count, 0.0);
     }
@@ -47,8 +68,30 @@ impl Ledger<f64> for Vec<f64> {
         terms.for_each(|(place, weight)| self[place] += factor * weight);
     }
 
-    fn take(&mut self, place: usize) -> f64 {
-        std::mem::take(&mut self[place])
+    #[inline(always)]
+    fn spread(&mut self, factor: &f64, weight: &f64, places: &[u32]) {
+        let product = factor * weight;
+        places.iter().for_each(|place| self[*place as usize] += product);
+    }
+
+    #[inline]
+    fn sum(&self, place: usize) -> &f64 {
+        &self[place]
+    }
+
+    #[inline]
+    fn get(&self, place: usize) -> f64 {
+        self[place]
+    }
+
+    #[inline]
+    fn clear(&mut self, place: usize) {
+        self[place] = 0.0;
+    }
+
+    fn divide(&mut self, place: usize, divisor: &f64) -> f64 {
+        self[place] /= divisor;
+        0.0
     }
 
     fn scale(&mut self, place: usize, factor: &f64) {
@@ -76,6 +119,23 @@ impl Default for Words {
 }
 
 impl Words {
+    pub fn count(&self) -> usize {
+        self.words.len() / self.stride
+    }
+
+    pub fn scale_all(&mut self, factor: &UBig) {
+        for place in 0..self.count() {
+            if self.room(place, 0).iter().fold(0, |any, word| any | word) != 0 {
+                self.scale(place, factor);
+            }
+        }
+    }
+
+    /// The words of all the sums together.
+    pub fn size(&self) -> usize {
+        self.words.len()
+    }
+
     #[cold]
     fn widen(&mut self, product: usize) {
         let stride = product + 2 + product / 4;
@@ -83,47 +143,121 @@ impl Words {
         for (new, old) in words.chunks_mut(stride).zip(self.words.chunks(self.stride)) {
             new[..old.len()].copy_from_slice(old);
         }
-        *self = Self { words, stride };
+        (self.words, self.stride) = (words, stride);
+    }
+
+    /// A sum, with room for a product of these many words.
+    #[inline(always)]
+    fn room(&mut self, place: usize, product: usize) -> &mut [Word] {
+        if product >= self.stride {
+            self.widen(product);
+        }
+        &mut self.words[place * self.stride..][..self.stride]
     }
 
     #[inline(always)]
-    fn add_product(&mut self, place: usize, short: &[Word], long: &[Word]) {
-        if short.len() + long.len() >= self.stride {
-            self.widen(short.len() + long.len());
-        }
-        let sum = &mut self.words[place * self.stride..][..self.stride];
-        for (shift, factor) in short.iter().enumerate() {
-            let (low, high) = sum[shift..].split_at_mut(long.len());
-            let mut carry = 0;
-            for (word, other) in low.iter_mut().zip(long) {
-                let wide =
-                    *other as DoubleWord * *factor as DoubleWord + *word as DoubleWord + carry as DoubleWord;
-                (*word, carry) = (wide as Word, (wide >> Word::BITS) as Word);
-            }
-            for word in high {
-                let overflowed;
-                (*word, overflowed) = word.overflowing_add(carry);
-                if !overflowed {
-                    break;
-                }
-                carry = 1;
-            }
-        }
+    fn add_product(&mut self, place: usize, left: &[Word], right: &[Word]) {
+        multiply_add(self.room(place, left.len() + right.len()), left, right);
     }
 
     #[inline(never)]
-    fn add_long_product(&mut self, place: usize, left: &UBig, right: &UBig) {
-        let (short, long) =
-            if left.as_words().len() < right.as_words().len() { (left, right) } else { (right, left) };
-        if short.as_words().len() > SCHOOLBOOK_WORDS {
-            self.add_product(place, &[1], (left * right).as_words());
-        } else {
-            self.add_product(place, short.as_words(), long.as_words());
+    fn spread_long(&mut self, factor: &[Word], weight: &[Word], places: &[u32]) {
+        let &[word] = weight else {
+            return places.iter().for_each(|place| self.add_product(*place as usize, weight, factor));
+        };
+        for (shift, piece) in (0..).step_by(PIECE_WORDS - 1).zip(factor.chunks(PIECE_WORDS - 1)) {
+            self.spread_piece(shift, piece, word, places);
+        }
+    }
+
+    /// With a length that the compiler can see, each addition is one unbroken chain of carries.
+    #[inline(always)]
+    fn spread_piece(&mut self, shift: usize, piece: &[Word], word: Word, places: &[u32]) {
+        let spread = match piece.len() {
+            0..2 => Self::spread_words::<2>,
+            2..4 => Self::spread_words::<4>,
+            4..6 => Self::spread_words::<6>,
+            6..8 => Self::spread_words::<8>,
+            8..10 => Self::spread_words::<10>,
+            10..13 => Self::spread_words::<13>,
+            13..16 => Self::spread_words::<16>,
+            _ => Self::spread_words::<PIECE_WORDS>,
+        };
+        spread(self, shift, piece, word, places);
+    }
+
+    fn spread_words<const N: usize>(&mut self, shift: usize, piece: &[Word], word: Word, places: &[u32]) {
+        let mut carry = 0;
+        let product: [Word; N] = std::array::from_fn(|place| {
+            let low;
+            (low, carry) = piece.get(place).unwrap_or(&0).carrying_mul(word, carry);
+            low
+        });
+        self.room(0, shift + N);
+        let (words, stride) = (&mut self.words[shift..], self.stride);
+        for start in places.iter().map(|place| *place as usize * stride) {
+            let mut carry = false;
+            for (sum, word) in words[start..start + N].iter_mut().zip(product) {
+                (*sum, carry) = sum.carrying_add(word, carry);
+            }
+            if carry {
+                add_carry(&mut words[start + N..], 1);
+            }
         }
     }
 }
 
+#[inline(always)]
+fn multiply_add(sum: &mut [Word], left: &[Word], right: &[Word]) {
+    // Lengths that the compiler can see let it unroll the commonest products.
+    match (left, right) {
+        (&[one], &[other]) => add_multiple(sum, one, &[other]),
+        (&[one], &[low, high]) | (&[low, high], &[one]) => add_multiple(sum, one, &[low, high]),
+        (&[one], long) | (long, &[one]) => add_multiple(sum, one, long),
+        _ => multiply_add_long(sum, left, right),
+    }
+}
+
+#[inline(never)]
+fn multiply_add_long(sum: &mut [Word], left: &[Word], right: &[Word]) {
+    let (short, long) = if left.len() < right.len() { (left, right) } else { (right, left) };
+    if short.len() > SCHOOLBOOK_WORDS {
+        add_multiple(sum, 1, (UBig::from_words(short) * UBig::from_words(long)).as_words());
+    } else {
+        short.iter().enumerate().for_each(|(shift, factor)| add_multiple(&mut sum[shift..], *factor, long));
+    }
+}
+
+#[inline(always)]
+fn add_multiple(sum: &mut [Word], factor: Word, number: &[Word]) {
+    let (low, high) = sum.split_at_mut(number.len());
+    let mut carry = 0;
+    for (word, other) in low.iter_mut().zip(number) {
+        (*word, carry) = other.carrying_mul_add(factor, *word, carry);
+    }
+    add_carry(high, carry);
+}
+
+#[inline(always)]
+fn add_carry(sum: &mut [Word], mut carry: Word) {
+    for word in sum {
+        let overflowed;
+        (*word, overflowed) = word.overflowing_add(carry);
+        if !overflowed {
+            break;
+        }
+        carry = 1;
+    }
+}
+
+#[inline(always)]
+fn trimmed(number: &[Word]) -> &[Word] {
+    &number[..number.iter().rposition(|word| *word != 0).map_or(0, |top| top + 1)]
+}
+
 impl Ledger<UBig> for Words {
+    type Sum = [Word];
+
     fn resize(&mut self, count: usize) {
         self.words.resize(count * self.stride, 0);
     }
@@ -132,40 +266,67 @@ impl Ledger<UBig> for Words {
     fn add_all<'a>(&mut self, factor: &UBig, terms: impl Iterator<Item = (usize, &'a UBig)>) {
         let words = factor.as_words();
         for (place, weight) in terms {
-            // Lengths that the compiler can see let it unroll the commonest products.
-            match (words, weight.as_words()) {
-                (&[one], &[other]) => self.add_product(place, &[one], &[other]),
-                (&[one], &[low, high]) | (&[low, high], &[one]) => {
-                    self.add_product(place, &[one], &[low, high])
-                }
-                (&[one], long) | (long, &[one]) => self.add_product(place, &[one], long),
-                _ => self.add_long_product(place, factor, weight),
-            }
+            self.add_product(place, words, weight.as_words());
+        }
+    }
+
+    #[inline(always)]
+    fn spread(&mut self, factor: &[Word], weight: &UBig, places: &[u32]) {
+        match *weight.as_words() {
+            [word] if factor.len() < PIECE_WORDS => self.spread_piece(0, factor, word, places),
+            ref weight => self.spread_long(factor, weight, places),
         }
     }
 
     #[inline]
-    fn take(&mut self, place: usize) -> UBig {
-        let sum = &mut self.words[place * self.stride..][..self.stride];
-        match sum.iter().rposition(|word| *word != 0) {
-            None => UBig::ZERO,
-            Some(..2) => {
-                let (low, high) = (std::mem::take(&mut sum[0]), std::mem::take(&mut sum[1]));
-                UBig::from_dword(low as DoubleWord | (high as DoubleWord) << Word::BITS)
-            }
-            Some(top) => {
-                let number = UBig::from_words(&sum[..=top]);
-                sum[..=top].fill(0);
-                number
-            }
+    fn sum(&self, place: usize) -> &[Word] {
+        trimmed(&self.words[place * self.stride..][..self.stride])
+    }
+
+    #[inline]
+    fn get(&self, place: usize) -> UBig {
+        match *self.sum(place) {
+            [] => UBig::ZERO,
+            [word] => UBig::from_word(word),
+            ref words => UBig::from_words(words),
         }
+    }
+
+    #[inline]
+    fn clear(&mut self, place: usize) {
+        self.room(place, 0).fill(0);
     }
 
     #[inline]
     fn scale(&mut self, place: usize, factor: &UBig) {
-        if self.words[place * self.stride..][..self.stride].iter().any(|word| *word != 0) {
-            let sum = self.take(place);
-            self.add(place, factor, &sum);
+        match (self.sum(place).len(), factor.as_words()) {
+            (0, _) => {}
+            (length, &[factor]) => {
+                let mut carry = 0;
+                for word in &mut self.room(place, length + 1)[..=length] {
+                    (*word, carry) = word.carrying_mul(factor, carry);
+                }
+            }
+            _ => {
+                let sum = self.take(place);
+                self.add(place, factor, &sum);
+            }
         }
+    }
+
+    #[inline]
+    fn divide(&mut self, place: usize, divisor: &UBig) -> UBig {
+        let &[divisor] = divisor.as_words() else {
+            let (quotient, remainder) = self.take(place).div_rem(divisor);
+            self.add(place, &UBig::ONE, &quotient);
+            return remainder;
+        };
+        let (length, mut remainder) = (self.sum(place).len(), 0);
+        for word in self.room(place, 0)[..length].iter_mut().rev() {
+            let wide = DoubleWord::from(remainder) << Word::BITS | DoubleWord::from(*word);
+            let quotient = (wide / DoubleWord::from(divisor)) as Word;
+            (*word, remainder) = (quotient, word.wrapping_sub(quotient.wrapping_mul(divisor)));
+        }
+        UBig::from_word(remainder)
     }
 }

@@ -59,6 +59,7 @@ impl<'a> Meter<'a> {
     }
 
     /// Counts memory that stays in use until it is released.
+    #[inline]
     pub fn hold(&mut self, bytes: usize) -> Result<()> {
         self.bytes_left -= bytes as f64;
         self.expect(0.0, 0.0)
@@ -70,9 +71,16 @@ impl<'a> Meter<'a> {
 
     #[cold]
     fn refusal(&self, what: &str) -> Error {
-        let floats = if self.exact { "try exact=False for floating-point odds, " } else { "" };
+        let floats = "try exact=False for floating-point odds";
+        let at_ceiling = what == "memory" && BYTES * self.options.budget >= MOST_BYTES;
+        let (passed, other_ways) = match (at_ceiling, self.exact) {
+            (false, true) => ("budget", format!(", {floats}, or raise budget=")),
+            (false, false) => ("budget", ", or raise budget=".into()),
+            (true, true) => ("4 GB limit", format!(", or {floats}")),
+            (true, false) => ("4 GB limit", String::new()),
+        };
         Error::limit(format!(
-            "these odds are past the budget of {what}: estimate them with simulate, {floats}or raise budget="
+            "these odds are past the {passed} of {what}: estimate them with simulate{other_ways}"
         ))
     }
 }

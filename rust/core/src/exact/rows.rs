@@ -4,6 +4,7 @@ use std::hash::Hasher;
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
+use smallvec::SmallVec;
 
 use crate::program::Range;
 
@@ -19,7 +20,7 @@ enum Index {
     /// A slot for every possible row, holding its place plus 1.
     Direct {
         slots: Vec<u32>,
-        strides: Vec<i64>,
+        strides: SmallVec<[i64; 4]>,
         origin: i64,
     },
 }
@@ -37,7 +38,7 @@ impl Rows {
     /// For rows whose cells lie in these ranges. Where no more than `most` are possible, they need no hashing.
     pub fn within(ranges: impl ExactSizeIterator<Item = Range>, most: usize) -> Option<Self> {
         let (width, mut size, mut origin) = (ranges.len(), 1_usize, 0_i64);
-        let mut strides = Vec::with_capacity(width);
+        let mut strides = SmallVec::new();
         for range in ranges {
             strides.push(size as i64);
             origin = origin.wrapping_add(range.low.wrapping_mul(size as i64));

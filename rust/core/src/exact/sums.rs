@@ -72,7 +72,7 @@ pub fn overlay<'a, W: Weight + 'a>(
             );
         }
     }
-    Ok(Table::spaced(low, 1, (0..span).map(|place| sums.take(place))))
+    Ok(Table::spaced(low, 1, (0..span).map(|place| sums.get(place))))
 }
 
 impl<W: Weight> Table<W> {

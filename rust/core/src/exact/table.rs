@@ -11,6 +11,8 @@ const LOOKUP_WORK: usize = 14;
 /// Each time a table grows by this many rows more lookups miss the cache, until all of them do.
 const CACHED_ROWS: usize = 1 << 15;
 const MISS_WORK: usize = 200;
+/// A table in the making takes room for this many weights at once.
+const ROWS_AT_A_TIME: usize = 16;
 
 /// Distinct rows of integers, each with a weight. The weights and `unresolved` add up to `total`.
 #[derive(Clone, Debug, PartialEq)]
@@ -171,7 +173,7 @@ impl<W: Weight> Tally<W> {
     }
 
     pub fn of(rows: Rows) -> Self {
-        Self { rows, sums: W::Ledger::default() }
+        Self { rows, sums: W::Ledger::of(ROWS_AT_A_TIME) }
     }
 
     /// Adds the product of two weights to a row.
@@ -183,16 +185,18 @@ impl<W: Weight> Tally<W> {
             let bytes = row_bytes(row.len(), left.words() + right.words());
             meter.spend(bytes)?;
             meter.expect(0.0, (place * bytes) as f64)?;
-            self.sums.resize(place + 1);
+            if place > 0 && place.is_multiple_of(ROWS_AT_A_TIME) {
+                self.sums.resize(place + ROWS_AT_A_TIME);
+            }
         }
         self.sums.add(place, left, right);
         let lookup = LOOKUP_WORK + (known / CACHED_ROWS * LOOKUP_WORK).min(MISS_WORK);
         meter.spend(lookup + 2 * row.len() + W::work(left.words(), right.words()))
     }
 
-    pub fn finish(mut self, unresolved: W, total: W) -> Table<W> {
+    pub fn finish(self, unresolved: W, total: W) -> Table<W> {
         let (width, weights) =
-            (self.rows.width, (0..self.rows.len()).map(|place| self.sums.take(place)).collect());
+            (self.rows.width, (0..self.rows.len()).map(|place| self.sums.get(place)).collect());
         Table { width, cells: self.rows.into_cells(), weights, unresolved, total }.reduced()
     }
 }

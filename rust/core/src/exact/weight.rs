@@ -3,14 +3,15 @@
 use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 
-use super::chain::Circulate;
+use super::chain::{Circulate, Elimination, Inverses};
 use super::ledger::{Ledger, SCHOOLBOOK_WORDS, Words};
 use super::pool::Binomial;
 use super::power::Power;
 
-pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
+pub trait Weight: Clone + Default + PartialOrd + Binomial + Power {
     const EXACT: bool;
     type Ledger: Ledger<Self>;
+    type Circulation: Circulate<Self>;
 
     fn whole(number: u64) -> Self;
     fn is_zero(&self) -> bool;
@@ -47,6 +48,7 @@ pub trait Weight: Clone + Default + PartialEq + Circulate + Binomial + Power {
 impl Weight for UBig {
     const EXACT: bool = true;
     type Ledger = Words;
+    type Circulation = Inverses;
 
     #[inline]
     fn whole(number: u64) -> Self {
@@ -103,6 +105,7 @@ impl Weight for UBig {
 impl Weight for f64 {
     const EXACT: bool = false;
     type Ledger = Vec<f64>;
+    type Circulation = Elimination;
 
     #[inline]
     fn whole(number: u64) -> Self {

@@ -1,10 +1,8 @@
 //! The states of a loop and the moves between them, found only as they are reached.
 
-use std::rc::Rc;
-
+use super::stage::{BLOCK, Moves, Numbering, Stage, UNKNOWN, USUAL_ROWS};
 use crate::Result;
-use crate::exact::plan::{Loop, Register, Row};
-use crate::exact::rows::Rows;
+use crate::exact::plan::{Loop, Row};
 use crate::exact::solver::{INSTRUCTION_WORK, Solver};
 use crate::exact::table::Tally;
 use crate::exact::{Table, Weight};
@@ -22,28 +20,21 @@ const USUAL_STATES: usize = 500;
 
 pub struct State {
     /// The stage that comes next: 0 at the start of a round, and one past the last once the loop has ended.
-    pub stage: usize,
-    /// Its place among that stage's rows.
+    stage: u32,
+    /// Its number among the starts or the ends, or else among the stage's contexts.
     row: u32,
-    /// The place of that stage's table, once the state has been expanded.
-    table: Option<u32>,
-    targets: std::ops::Range<usize>,
+    /// Its place among the stage's moves.
+    moves: u32,
+    /// Once it has been expanded, where its targets begin and end.
+    targets: Option<(u32, u32)>,
     /// Whether no way is known for the loop to end from here.
     pub trapped: bool,
 }
 
-/// Rows of values, and the place of what each leads to.
-struct Lookup {
-    rows: Rows,
-    places: Vec<u32>,
-}
-
-struct Stage {
-    /// The stage's inputs that change from state to state, and the table for each row of them.
-    inputs: Vec<Register>,
-    tables: Lookup,
-    /// Where its outputs go in the row that follows it.
-    columns: Vec<usize>,
+/// The states in which rounds start, or those in which the loop ends.
+struct Boundary {
+    values: Numbering,
+    states: Vec<u32>,
 }
 
 pub struct Graph<'a, W> {
@@ -51,76 +42,87 @@ pub struct Graph<'a, W> {
     /// The loop begins in the first.
     pub states: Vec<State>,
     targets: Vec<u32>,
-    tables: Vec<Rc<Table<W>>>,
-    /// The states, by stage: the variables, what is live after each stage, and the values that the loop ends with.
-    arrivals: Vec<Lookup>,
-    stages: Vec<Stage>,
+    stages: Vec<Stage<W>>,
+    starts: Boundary,
+    ends: Boundary,
     pub bytes: usize,
 }
 
 impl<'a, W: Weight> Graph<'a, W> {
-    pub fn new(solver: &mut Solver<W>, looped: &'a Loop) -> Result<Self> {
+    pub fn new(solver: &mut Solver<W>, looped: &'a Loop) -> Self {
         let plan = solver.plan;
-        let lookup = |columns: &[Register], expected| Lookup {
-            rows: plan.rows(columns, expected),
-            places: Vec::with_capacity(expected),
+        let boundary = |registers: &[_], expected| Boundary {
+            values: Numbering::new(plan, registers.to_vec(), expected),
+            states: Vec::with_capacity(expected),
         };
-        let columns = [&looped.variables].into_iter().chain(&looped.live[1..]).chain([&looped.lasts]);
-        let stages = looped.stages.iter().zip(looped.live.windows(2)).map(|(kernel, live)| {
-            let kernel = &plan.kernels[*kernel];
-            let inputs: Vec<Register> =
-                kernel.inputs.iter().copied().filter(|input| live[0].contains(input)).collect();
-            let columns =
-                kernel.outputs.iter().filter_map(|output| live[1].iter().position(|each| each == output));
-            Stage { tables: lookup(&inputs, USUAL_STATES / 8), inputs, columns: columns.collect() }
-        });
+        let stages = looped.stages.iter().zip(looped.live.windows(2));
         let mut graph = Self {
             looped,
-            states: Vec::with_capacity(USUAL_STATES),
-            targets: Vec::with_capacity(8 * USUAL_STATES),
-            tables: Vec::new(),
-            arrivals: columns.map(|columns| lookup(columns, USUAL_STATES)).collect(),
-            stages: stages.collect(),
+            states: Vec::with_capacity(4 * USUAL_STATES),
+            targets: Vec::with_capacity(32 * USUAL_STATES),
+            stages: stages.map(|(kernel, live)| Stage::new(plan, *kernel, &live[0], &live[1])).collect(),
+            starts: boundary(&looped.variables, USUAL_STATES),
+            ends: boundary(&looped.lasts, USUAL_ROWS),
             bytes: 0,
         };
-        let initial = solver.registers.row(&looped.initial);
-        graph.arrive(solver, 0, &initial)?;
-        Ok(graph)
+        graph.starts.values.rows.push(&solver.registers.row(&looped.initial));
+        graph.starts.states.push(0);
+        graph.add_state(0, 0, UNKNOWN);
+        graph
     }
 
     pub fn ended(&self) -> usize {
-        self.looped.stages.len() + 1
+        self.stages.len()
     }
 
-    pub fn row(&self, state: usize) -> &[i64] {
-        self.arrivals[self.states[state].stage].rows.row(self.states[state].row as usize)
+    #[inline]
+    pub fn stage(&self, state: usize) -> usize {
+        self.states[state].stage as usize
+    }
+
+    /// The values of a start or an end.
+    fn row(&self, state: usize) -> &[i64] {
+        let boundary = if self.stage(state) == 0 { &self.starts } else { &self.ends };
+        boundary.values.rows.row(self.states[state].row as usize)
     }
 
     /// The outcomes of the state's next stage, once it has been expanded.
     #[inline]
-    pub fn moves(&self, state: usize) -> Option<&Table<W>> {
-        self.states[state].table.map(|table| &*self.tables[table as usize])
+    pub fn moves(&self, state: usize) -> Option<&Moves<W>> {
+        let State { stage, moves, targets, .. } = self.states[state];
+        targets.map(|_| &self.stages[stage as usize].moves[moves as usize])
     }
 
     /// Where each of those moves leads.
     #[inline]
     pub fn targets(&self, state: usize) -> &[u32] {
-        &self.targets[self.states[state].targets.clone()]
+        self.states[state].targets.map_or(&[], |(first, end)| &self.targets[first as usize..end as usize])
+    }
+
+    /// Each weight among a state's moves, with the targets that have it.
+    #[inline]
+    pub fn runs<'b>(&'b self, state: usize, moves: &'b Moves<W>) -> impl Iterator<Item = (&'b W, &'b [u32])> {
+        let mut targets = self.targets(state);
+        moves.runs.iter().map(move |(weight, count)| {
+            let run;
+            (run, targets) = targets.split_at(*count);
+            (weight, run)
+        })
     }
 
     /// Once explosions have been cut off, every weight is only a lower bound, and ever longer integers would buy
     /// nothing. This gives a fixed denominator, so fine that rounding down to it adds little to what is unresolved.
     pub fn fixed_denominator(&self, spare: f64) -> Option<W> {
-        let cut = W::EXACT && self.tables.iter().any(|table| !table.unresolved.is_zero());
-        let bits = |table: &Rc<Table<W>>| table.total.words() * 64;
-        let bits = self.tables.iter().map(bits).max().filter(|_| cut)? + (ROUNDINGS / spare).log2() as usize;
-        Some(W::whole(2).raised(bits))
+        let all = || self.stages.iter().flat_map(|stage| &stage.moves);
+        let cut = W::EXACT && all().any(|moves| !moves.unresolved.is_zero());
+        let words = all().map(|moves| moves.total.words()).max().filter(|_| cut)?;
+        Some(W::whole(2).raised(words * 64 + (ROUNDINGS / spare).log2() as usize))
     }
 
     /// Takes the moves from each trapped state that starts a round.
     pub fn stop_at_traps(&mut self) {
         for state in self.states.iter_mut().filter(|state| state.trapped && state.stage == 0) {
-            (state.table, state.targets) = (None, 0..0);
+            state.targets = None;
         }
     }
 
@@ -138,7 +140,7 @@ impl<'a, W: Weight> Graph<'a, W> {
                 }
                 self.expand(solver, state)?;
                 for fresh in known..self.states.len() {
-                    match self.states[fresh].stage {
+                    match self.stage(fresh) {
                         0 => starts.push(fresh),
                         stage if stage < self.ended() => pending.push(fresh),
                         _ => {}
@@ -153,91 +155,111 @@ impl<'a, W: Weight> Graph<'a, W> {
     }
 
     pub fn expand(&mut self, solver: &mut Solver<W>, state: usize) -> Result<()> {
-        let (looped, stage) = (self.looped, self.states[state].stage);
-        if self.states[state].table.is_some() {
-            return Ok(());
-        }
+        let State { stage, row, mut moves, targets: None, .. } = self.states[state] else { return Ok(()) };
+        let (stage, mut context) = (stage as usize, row);
         if stage == 0 {
-            solver.registers.load(&looped.variables, self.row(state));
-            solver.registers.run(&looped.opening)?;
+            self.starts.values.load(row, &mut solver.registers);
+            solver.meter.spend(self.looped.opening.len() * INSTRUCTION_WORK)?;
+            solver.registers.run(&self.looped.opening)?;
+            moves = self.find_moves(solver, 0)?;
+            context = self.stages[0].contexts.number(&solver.registers) as u32;
         } else {
-            solver.registers.load(&looped.live[stage], self.row(state));
+            self.stages[stage].contexts.load(context, &mut solver.registers);
         }
-        let table = self.table(solver, stage)?;
-        let (moves, first_target) = (self.tables[table as usize].clone(), self.targets.len());
-        let row = &mut solver.registers.row(&looped.live[stage + 1])[..];
-        let lookup = if self.states.len() > MOST_DOUBTFUL_STATES { 40 } else { 15 };
-        solver
-            .meter
-            .spend(100 + looped.opening.len() * INSTRUCTION_WORK + moves.len() * (lookup + 2 * row.len()))?;
-        self.hold(solver, 8 * moves.len())?;
-        for (outcome, _) in moves.rows() {
-            self.stages[stage].columns.iter().zip(outcome).for_each(|(column, value)| row[*column] = *value);
-            let Lookup { rows, places } = &self.arrivals[stage + 1];
-            let target = match rows.find(row) {
-                Some(known) => places[known],
-                None => self.arrive(solver, stage + 1, row)?,
-            };
-            self.targets.push(target);
+        let (first, slots) = (self.targets.len(), self.stages[stage].targets.len());
+        self.stages[stage].follow(context, moves, &mut self.targets);
+        let (end, mut arrivals) = (self.targets.len(), 0);
+        for place in first..end {
+            if self.targets[place] == UNKNOWN {
+                let outcome = self.stages[stage].moves[moves as usize].outcomes[place - first];
+                let target = self.arrive(solver, stage, outcome)?;
+                let slot = self.stages[stage].slot(context, outcome);
+                (self.stages[stage].targets[slot], self.targets[place]) = (target, target);
+                arrivals += 1;
+            }
         }
-        (self.states[state].table, self.states[state].targets) =
-            (Some(table), first_target..self.targets.len());
-        Ok(())
+        self.states[state].moves = moves;
+        self.states[state].targets = Some((first as u32, end as u32));
+        let lookup = if self.states.len() > MOST_DOUBTFUL_STATES { 20 } else { 5 };
+        let (width, slots) = (self.looped.live[stage + 1].len(), self.stages[stage].targets.len() - slots);
+        solver.meter.spend((10 + end - first) * lookup + arrivals * (60 + 8 * width))?;
+        self.hold(solver, 6 * (end - first + slots) + arrivals * (100 + 16 * width))
     }
 
-    /// The place of a stage's table, for the values in the registers.
+    /// The place of a stage's moves, for the values in the registers.
     #[inline]
-    fn table(&mut self, solver: &mut Solver<W>, stage: usize) -> Result<u32> {
-        let Stage { inputs, tables: Lookup { rows, places }, .. } = &mut self.stages[stage];
-        let place = rows.place(&solver.registers.row(inputs));
-        if place == places.len() {
-            places.push(self.tables.len() as u32);
-            self.tables.push(solver.solve(self.looped.stages[stage])?);
+    fn find_moves(&mut self, solver: &mut Solver<W>, stage: usize) -> Result<u32> {
+        let place = self.stages[stage].inputs.number(&solver.registers);
+        if place == self.stages[stage].moves.len() {
+            self.solve_moves(solver, stage)?;
         }
-        Ok(places[place])
+        Ok(place as u32)
     }
 
-    /// The state for a row not seen before. Stages that leave nothing to chance are passed straight through.
     #[inline(never)]
-    fn arrive(&mut self, solver: &mut Solver<W>, first: usize, row: &[i64]) -> Result<u32> {
-        let (looped, mut stage, mut columns) = (self.looped, first, &[][..]);
-        let mut place = self.arrivals[first].rows.push(row);
-        if stage != 0 {
-            solver.registers.load(&looped.live[stage], row);
-        }
-        while stage != 0 && stage != self.ended() {
-            solver.meter.spend(60 + 8 * row.len())?;
-            (stage, columns) = if let Some(kernel) = looped.stages.get(stage) {
-                let table = self.table(solver, stage)?;
-                let moves = &self.tables[table as usize];
-                if !moves.is_certain() {
-                    break;
-                }
-                solver.registers.load(&solver.plan.kernels[*kernel].outputs, moves.row(0));
-                (stage + 1, &looped.live[stage + 1][..])
-            } else if solver.registers.values[looped.again] != 0 {
-                (0, &looped.next[..])
-            } else {
-                (self.ended(), &looped.lasts[..])
-            };
-        }
-        let Lookup { rows, places } = &mut self.arrivals[stage];
-        if stage != first {
-            place = rows.place(&solver.registers.row(columns));
-        }
-        if place == places.len() {
-            places.push(self.states.len() as u32);
-            self.states.push(State { stage, row: place as u32, table: None, targets: 0..0, trapped: false });
-        }
-        let state = places[place];
-        if stage != first {
-            self.arrivals[first].places.push(state);
-        }
-        solver.meter.spend(150)?;
-        self.hold(solver, 150 + 24 * row.len())?;
-        Ok(state)
+    fn solve_moves(&mut self, solver: &mut Solver<W>, stage: usize) -> Result<()> {
+        let table = solver.solve(self.looped.stages[stage])?;
+        solver.meter.spend(200 + table.len() * (40 + 2 * table.width))?;
+        self.stages[stage].add_moves(&table);
+        self.hold(solver, 100 + table.bytes() / 2)
     }
 
+    /// The state after an outcome that is new in the registers' context.
+    /// Stages that leave nothing to chance are passed straight through.
+    #[inline]
+    fn arrive(&mut self, solver: &mut Solver<W>, first: usize, mut outcome: u32) -> Result<u32> {
+        for stage in first + 1..self.ended() {
+            solver.meter.spend(40)?;
+            self.stages[stage - 1].outcomes.load(outcome, &mut solver.registers);
+            let place = self.find_moves(solver, stage)?;
+            let moves = &self.stages[stage].moves[place as usize];
+            if moves.outcomes.len() == 1 && moves.unresolved.is_zero() {
+                outcome = moves.outcomes[0];
+                continue;
+            }
+            if stage > first + 1 {
+                let (fresh, before) = (self.states.len() as u32, &mut self.stages[stage - 1]);
+                let context = before.contexts.number(&solver.registers) as u32;
+                let slot = before.slot(context, outcome);
+                if before.targets[slot] != UNKNOWN {
+                    return Ok(before.targets[slot]);
+                }
+                before.targets[slot] = fresh;
+                self.hold(solver, 6 * BLOCK)?;
+            }
+            let context = self.stages[stage].contexts.number(&solver.registers);
+            return Ok(self.add_state(stage, context, place));
+        }
+        self.stages[self.ended() - 1].outcomes.load(outcome, &mut solver.registers);
+        Ok(self.end_round(solver))
+    }
+
+    /// The state that follows a round, for the values in the registers.
+    fn end_round(&mut self, solver: &Solver<W>) -> u32 {
+        let (stage, boundary, values) = match solver.registers.values[self.looped.again] {
+            0 => (self.ended(), &mut self.ends, &self.looped.lasts),
+            _ => (0, &mut self.starts, &self.looped.next),
+        };
+        let row = boundary.values.number_of(values, &solver.registers);
+        if let Some(known) = boundary.states.get(row) {
+            return *known;
+        }
+        boundary.states.push(self.states.len() as u32);
+        self.add_state(stage, row, UNKNOWN)
+    }
+
+    fn add_state(&mut self, stage: usize, row: usize, moves: u32) -> u32 {
+        self.states.push(State {
+            stage: stage as u32,
+            row: row as u32,
+            moves,
+            targets: None,
+            trapped: false,
+        });
+        self.states.len() as u32 - 1
+    }
+
+    #[inline]
     fn hold(&mut self, solver: &mut Solver<W>, bytes: usize) -> Result<()> {
         self.bytes += bytes;
         solver.meter.hold(bytes)
@@ -259,7 +281,7 @@ impl<'a, W: Weight> Graph<'a, W> {
         let (width, mut final_round) = (looped.lasts.len() + usize::from(looped.counted), 0);
         let (mut ended, mut unfinished) = (Tally::new(width), Tally::new(looped.variables.len()));
         for (state, round, weight) in &ends {
-            if self.states[*state].stage == 0 {
+            if self.stage(*state) == 0 {
                 unfinished.add(self.row(*state), weight, &one, &mut solver.meter)?;
                 final_round = *round;
             }
@@ -276,7 +298,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             let row: Row = row.iter().copied().chain(looped.counted.then_some(round)).collect();
             ended.add(&row, weight, scale, &mut solver.meter)
         };
-        for (state, round, weight) in ends.iter().filter(|(state, ..)| self.states[*state].stage != 0) {
+        for (state, round, weight) in ends.iter().filter(|(state, ..)| self.stage(*state) != 0) {
             add(self.row(*state), *round, weight, &last.total)?;
         }
         last.rows().try_for_each(|(row, weight)| add(row, final_round, weight, &one))?;

@@ -4,15 +4,18 @@ mod absorb;
 mod components;
 mod cycle;
 mod graph;
+mod inverse;
 mod lifting;
 mod rounds;
+mod stage;
 
 use super::plan::Loop;
 use super::solver::Solver;
 use super::{Table, Weight};
 use crate::Result;
-pub use cycle::Circulate;
+pub use cycle::{Circulate, Elimination};
 use graph::Graph;
+pub use inverse::Inverses;
 
 /// A limit this near is run to, however little chance is left.
 const FEW_ROUNDS: i64 = 100;
@@ -20,7 +23,7 @@ const FEW_ROUNDS: i64 = 100;
 pub fn solve<W: Weight>(solver: &mut Solver<W>, looped: &Loop) -> Result<Table<W>> {
     solver.registers.run(&looped.setup)?;
     let limit = looped.limit.map(|limit| solver.registers.values[limit]);
-    let mut graph = Graph::new(solver, looped)?;
+    let mut graph = Graph::new(solver, looped);
     let complete =
         !looped.timed && limit.is_none_or(|limit| limit > FEW_ROUNDS) && graph.explore(solver, limit)?;
     let table = if complete && looped.lasts.is_empty() && !looped.counted {

@@ -10,6 +10,8 @@ use crate::{Limits, Result};
 /// The weight on each state, over a denominator that grows with every stage.
 struct Flow<W: Weight> {
     weights: W::Ledger,
+    /// The weights that are being moved along.
+    shares: W::Ledger,
     listed: Vec<bool>,
     /// The states that have weight, by stage.
     lists: Vec<Vec<usize>>,
@@ -37,37 +39,37 @@ pub fn outcomes<W: Weight>(
     let fixed = graph.fixed_denominator(solver.spare);
     let mut flow = Flow {
         weights: W::Ledger::of(graph.states.len()),
+        shares: W::Ledger::of(1),
         listed: vec![false; graph.states.len()],
         lists: vec![Vec::new(); ended + 1],
         unresolved: W::default(),
         fixed: fixed.is_some(),
         total: fixed.unwrap_or_else(W::one),
     };
-    flow.list(graph, 0);
+    flow.list(graph, &[0]);
     flow.weights.add(0, &flow.total, &one);
     let (mut rounds, mut stopped): (Vec<Stopped<W>>, usize) = (Vec::new(), 0);
     for round in 1.. {
-        let mut starts = flow.take(0);
         if Some(round) == limit {
-            rounds.push(Stopped { states: starts, scale: one.clone() });
+            rounds.push(Stopped { states: flow.take(0), scale: one.clone() });
             break;
         }
-        let mut moving = W::default();
-        starts
-            .iter()
-            .filter(|(state, _)| !graph.states[*state].trapped)
-            .for_each(|(_, weight)| moving.add(weight));
+        let mut starts = flow.unlist(0);
+        for state in starts.iter().filter(|state| !graph.states[**state].trapped) {
+            flow.shares.spread(flow.weights.sum(*state), &one, &[0]);
+        }
+        let moving = flow.shares.take(0);
         let far = limit.is_none_or(|limit| limit - round > FEW_ROUNDS);
         let cut = far && (moving.ratio(&flow.total) < solver.spare || round > Limits::ROUNDS);
         // A counter reaches ever more states, most of them with next to no weight. These shares add up to under 1.
         let slight = solver.spare / (starts.len() as f64 * ((round + 1) as f64).powi(2));
-        let slight = |weight: &W| unbounded && weight.ratio(&flow.total) < slight;
-        starts.retain(|(state, weight)| {
+        starts.retain(|state| {
+            let slight = unbounded && flow.weights.get(*state).ratio(&flow.total) < slight;
             let trapped = graph.states[*state].trapped;
-            let dropped = if trapped { limit.is_none() } else { cut || slight(weight) };
+            let dropped = if trapped { limit.is_none() } else { cut || slight };
             if dropped {
                 solver.never_ends |= trapped || round > Limits::ROUNDS;
-                flow.unresolved.add(weight);
+                flow.unresolved.add(&flow.weights.take(*state));
             }
             !dropped
         });
@@ -76,7 +78,7 @@ pub fn outcomes<W: Weight>(
         }
         let mut scale = flow.advance(graph, solver, starts)?;
         for stage in 1..ended {
-            let states = flow.take(stage);
+            let states = flow.unlist(stage);
             scale = scale.times(&flow.advance(graph, solver, states)?);
         }
         let states = if graph.looped.counted { flow.take(ended) } else { Vec::new() };
@@ -101,32 +103,30 @@ pub fn outcomes<W: Weight>(
 
 impl<W: Weight> Flow<W> {
     #[inline]
-    fn list(&mut self, graph: &Graph<W>, state: usize) {
-        if !self.listed[state] {
-            self.listed[state] = true;
-            self.lists[graph.states[state].stage].push(state);
+    fn list(&mut self, graph: &Graph<W>, states: &[u32]) {
+        let listed = &mut self.listed[..];
+        for state in states.iter().map(|state| *state as usize) {
+            if !listed[state] {
+                listed[state] = true;
+                self.lists[graph.stage(state)].push(state);
+            }
         }
     }
 
+    fn unlist(&mut self, stage: usize) -> Vec<usize> {
+        self.lists[stage].drain(..).inspect(|state| self.listed[*state] = false).collect()
+    }
+
     fn take(&mut self, stage: usize) -> Vec<(usize, W)> {
-        let taken = self.lists[stage].drain(..).map(|state| {
-            self.listed[state] = false;
-            (state, self.weights.take(state))
-        });
-        taken.collect()
+        self.unlist(stage).into_iter().map(|state| (state, self.weights.take(state))).collect()
     }
 
     /// Moves the weight on these states along, and returns what that multiplied the denominator by.
-    fn advance(
-        &mut self,
-        graph: &mut Graph<W>,
-        solver: &mut Solver<W>,
-        states: Vec<(usize, W)>,
-    ) -> Result<W> {
+    fn advance(&mut self, graph: &mut Graph<W>, solver: &mut Solver<W>, states: Vec<usize>) -> Result<W> {
         let mut scale = W::one();
-        for (state, _) in &states {
+        for state in &states {
             graph.expand(solver, *state)?;
-            if let Some(moves) = graph.moves(*state).filter(|_| !self.fixed) {
+            if let Some(moves) = graph.moves(*state).filter(|moves| !self.fixed && moves.total != scale) {
                 scale = scale.multiple(&moves.total);
             }
         }
@@ -136,24 +136,34 @@ impl<W: Weight> Flow<W> {
         solver.meter.spend(100 + 3 * each)?;
         if scale != W::one() {
             for state in self.lists.iter().flatten() {
-                solver.meter.spend(60 + 2 * each)?;
+                solver.meter.spend(10 + each)?;
                 self.weights.scale(*state, &scale);
             }
             (self.unresolved, self.total) = (self.unresolved.times(&scale), self.total.times(&scale));
         }
-        for (state, weight) in states {
-            let Some(moves) = graph.moves(state) else { continue };
-            let share = match &moves.total {
-                total if *total == scale => weight,
-                total if self.fixed => weight.over(total),
-                total => weight.times(&scale.over(total)),
-            };
-            let each = 1 + W::work(share.words(), moves.total.words());
-            solver.meter.spend(if W::EXACT { 150 } else { 20 } + (moves.len() + 2) * each)?;
-            let targets = graph.targets(state).iter().map(|target| *target as usize);
-            targets.clone().for_each(|target| self.list(graph, target));
-            self.weights.add_all(&share, targets.zip(&moves.weights));
-            self.unresolved.add(&share.times(&moves.unresolved));
+        let moving =
+            || (0..).zip(&states).filter_map(|(place, state)| Some((place, *state, graph.moves(*state)?)));
+        self.shares.resize(states.len().max(1));
+        for (place, state, moves) in moving() {
+            let factor = if self.fixed || moves.total == scale { W::one() } else { scale.over(&moves.total) };
+            self.shares.spread(self.weights.sum(state), &factor, &[place]);
+            self.weights.clear(state);
+            if self.fixed {
+                self.shares.divide(place as usize, &moves.total);
+            }
+        }
+        for (place, state, moves) in moving() {
+            let share = self.shares.sum(place as usize);
+            solver.meter.spend(20 + 3 * each + moves.work(self.total.words()))?;
+            graph
+                .runs(state, moves)
+                .for_each(|(weight, targets)| self.weights.spread(share, weight, targets));
+            // For integers, what is unresolved is whatever the ends lack.
+            if !W::EXACT {
+                self.unresolved.add(&self.shares.get(place as usize).times(&moves.unresolved));
+            }
+            self.shares.clear(place as usize);
+            self.list(graph, graph.targets(state));
         }
         Ok(scale)
     }

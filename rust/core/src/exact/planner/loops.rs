@@ -62,7 +62,7 @@ impl Planner<'_> {
         let first_draw =
             opening.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(opening.len());
         let changing = opening.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
-        let (stages, live) = self.stages(opening.split_off(first_draw), &results, &changing);
+        let (stages, live) = self.stages(opening.split_off(first_draw), &results, &changing, again, &lasts);
         let [setup, opening] = [setup, opening].map(|units| {
             let computed = |unit: Unit| {
                 if let Work::Compute(instruction) = unit.work { Some(instruction) } else { None }
@@ -87,6 +87,13 @@ impl Planner<'_> {
         self.draw(reads, outputs, Some(guard), Body::Loop(Box::new(looped)))
     }
 
+    /// Blanks a value that only the next round would read, so that ends which differ in nothing else are one.
+    fn forget_unless(&mut self, again: Register, to: Register) -> Unit {
+        let blank = self.register(self.ranges[to].low.into());
+        let work = Work::Compute(Instruction::Select { to, flag: again, yes: to, no: blank });
+        Unit { work, reads: Registers::from_slice(&[again, to]), writes: Registers::from_slice(&[to]) }
+    }
+
     /// Cuts a round wherever a number has changed and no more numbers are live than at its start, such as
     /// after each attack. A round then costs the sum of its stages' outcomes, not their product.
     fn stages(
@@ -94,6 +101,8 @@ impl Planner<'_> {
         units: Vec<Unit>,
         results: &[Register],
         changing: &FxHashSet<Register>,
+        again: Register,
+        lasts: &[Register],
     ) -> (Vec<usize>, Vec<Vec<Register>>) {
         let mut live: BTreeSet<Register> =
             results.iter().copied().filter(|each| changing.contains(each)).collect();
@@ -120,7 +129,11 @@ impl Planner<'_> {
                 if unit.is_none()
                     || (held.len() <= most && held.iter().any(|number| !before.contains(number)))
                 {
-                    let written = now.iter().copied().filter(|register| !before.contains(register)).collect();
+                    let written: Vec<_> = now.iter().copied().filter(|each| !before.contains(each)).collect();
+                    if unit.is_none() && written.contains(&again) {
+                        let unwanted = written.iter().filter(|each| **each != again && !lasts.contains(each));
+                        stage.extend(unwanted.map(|register| self.forget_unless(again, *register)));
+                    }
                     stages.push(self.block(std::mem::take(&mut stage), written).0);
                     lives.push(now);
                 }
