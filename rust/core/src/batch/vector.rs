@@ -130,12 +130,13 @@ pub fn find_rare<T: Copy>(
         move || {
             let rows = left.as_chunks::<64>().0.iter().zip(right.as_chunks::<64>().0);
             for (row, (left, right)) in rows.enumerate() {
-                let mut flags = [0_u8; 64];
                 let mut any = false;
                 for place in 0..64 {
                     any |= test(left[place], right[place]);
                 }
                 if any {
+                    // Cleared for every row, it could straddle two pages of a thread's stack, which is slow.
+                    let mut flags = [0_u8; 64];
                     for place in 0..64 {
                         flags[place] = test(left[place], right[place]).into();
                     }
