@@ -66,6 +66,18 @@ class Thrown:
     """A throw whose dice can still be read."""
 
 @final
+class Array:
+    """Whole numbers at places from 0, which can be written. An entry of 0 counts as absent in a search."""
+
+    def __new__(cls, builder: Builder, entries: Sequence[Operand], low: int, high: int) -> Array: ...
+    def look(self, builder: Builder, name: str, parameter: Operand) -> Operand: ...
+    def put(self, builder: Builder, place: Operand, value: Operand) -> None: ...
+
+def pick(builder: Builder, place: Operand, choices: Sequence[Operand]) -> Operand: ...
+def sort_rows(builder: Builder, rows: Sequence[Sequence[Operand]]) -> list[list[Operand]]:
+    """The rows in falling order, compared as tuples are."""
+
+@final
 class Builder:
     """Makes one program. Whatever folds to a constant comes back as an `int` or a `Fraction`."""
 

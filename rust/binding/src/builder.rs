@@ -40,7 +40,7 @@ pub struct Thrown {
 pub struct Builder {
     pub core: program::Builder,
     /// Tells this program's terms from those of any other.
-    identity: u64,
+    pub identity: u64,
 }
 
 pub fn fraction_type(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
@@ -53,7 +53,7 @@ fn new_identity() -> u64 {
     BUILDERS.fetch_add(1, Ordering::Relaxed)
 }
 
-type Operand<'py> = Bound<'py, PyAny>;
+pub type Operand<'py> = Bound<'py, PyAny>;
 
 impl Builder {
     /// A `Term`, an `int` or a `Fraction`.
@@ -85,7 +85,7 @@ impl Builder {
         Thrown { node, builder: self.identity }
     }
 
-    fn check_owner(&self, builder: u64) -> PyResult<()> {
+    pub fn check_owner(&self, builder: u64) -> PyResult<()> {
         if builder == self.identity {
             return Ok(());
         }
@@ -94,19 +94,27 @@ impl Builder {
         ))
     }
 
-    fn value(&self, operand: &Operand) -> PyResult<Value> {
+    pub fn value(&self, operand: &Operand) -> PyResult<Value> {
         let whole = self.ratio(operand)?.whole();
         whole.ok_or_else(|| {
             RuleError::new_err("a whole number is needed here; round the fraction, for example with //")
         })
     }
 
+    pub fn values(&self, operands: &[Operand]) -> PyResult<Vec<Value>> {
+        operands.iter().map(|operand| self.value(operand)).collect()
+    }
+
+    pub fn ratios(&self, operands: &[Operand]) -> PyResult<Vec<Ratio>> {
+        operands.iter().map(|operand| self.ratio(operand)).collect()
+    }
+
     fn message(&self, parts: Vec<String>, values: &[Operand]) -> PyResult<Message> {
-        Ok(Message { parts, values: values.iter().map(|value| self.value(value)).collect::<PyResult<_>>()? })
+        Ok(Message { parts, values: self.values(values)? })
     }
 }
 
-fn unknown(name: &str) -> PyErr {
+pub fn unknown(name: &str) -> PyErr {
     RuleError::new_err(format!("the core has no operation {name:?}"))
 }
 
@@ -233,7 +241,7 @@ impl Builder {
     }
 
     fn finish(&mut self, outputs: Vec<Operand>) -> PyResult<Program> {
-        let outputs = outputs.iter().map(|output| self.value(output)).collect::<PyResult<Vec<_>>>()?;
+        let outputs = self.values(&outputs)?;
         std::mem::replace(self, Self::new()).core.finish(outputs).map(Program).or_raise()
     }
 }

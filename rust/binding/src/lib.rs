@@ -1,5 +1,6 @@
 //! `rollwright._core`: the thin layer between the Python host and `rollwright-core`.
 
+mod arrays;
 mod batch;
 mod builder;
 mod errors;
@@ -24,6 +25,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<shapes::Shapes>()?;
     module.add_class::<sheets::SheetValue>()?;
     module.add_function(wrap_pyfunction!(sheets::work_out_sheet, module)?)?;
+    arrays::register(module)?;
     seeds::register(module)?;
     studies::register(module)?;
     notation::register(module)?;

@@ -143,8 +143,42 @@ pub enum Action {
     Hand(Box<HandThrow>),
     /// Fails on the first lane where the first operand holds.
     Fail(Box<Reason>),
+    /// Counts the lanes from 0.
+    LaneNumbers,
+    /// The number at the operand's place.
+    Lookup(Arc<[i64]>),
+    /// Uses the bank with this place among the plan's.
+    Bank(usize, Access),
     /// Its operands start its variables, and its targets take the last values of those that are `kept`.
     Loop(Box<Loop>),
+}
+
+/// Rows of memory in which each lane keeps a number for each entry of an array.
+#[derive(Clone, Copy, Debug)]
+pub struct Bank {
+    pub width: Width,
+    pub leaves: usize,
+    /// What joins the leaves in pairs, and so on up to one root, if anything: `Min` or `Add`.
+    pub tree: Option<Binary>,
+}
+
+impl Bank {
+    pub fn rows(self) -> usize {
+        self.leaves << u32::from(self.tree.is_some())
+    }
+}
+
+/// But for `Fill`, the first operand is the lane numbers of the block that filled the bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Sets the leaves from the operands.
+    Fill,
+    /// On `[lane numbers, row]`.
+    Row,
+    /// The first leaf by which a tree's sum reaches the count, on `[lane numbers, count]`.
+    Descend,
+    /// On `[lane numbers, leaf, number, guard]`.
+    Put,
 }
 
 /// Its numbers are places among the step's operands.
@@ -200,8 +234,9 @@ impl Step {
     }
 
     /// Whether it must run even if nothing reads its targets.
-    pub fn can_fail(&self) -> bool {
+    pub fn has_effect(&self) -> bool {
         matches!(self.action, Action::Checked { .. } | Action::Hand(_) | Action::Fail(_) | Action::Loop(_))
+            || matches!(self.action, Action::Bank(_, Access::Fill | Access::Put))
     }
 
     /// Whether skipping it would change what later steps draw.
@@ -215,7 +250,13 @@ impl Step {
         match &self.action {
             Action::Pure(Pure::Fused { .. }) => 2,
             Action::Pure(Pure::Simple(Simple::Binary(Binary::Div))) | Action::Checked { .. } => 60,
-            Action::Pure(_) | Action::Column(_) | Action::Round | Action::Fail(_) => bytes,
+            Action::Pure(_) | Action::Column(_) | Action::Round | Action::Fail(_) | Action::LaneNumbers => {
+                bytes
+            }
+            Action::Bank(_, Access::Fill) => 2 * self.operands.len() as Ticks,
+            Action::Bank(_, Access::Row) if self.operands[1].register().is_none() => bytes,
+            Action::Bank(_, Access::Row | Access::Put) | Action::Lookup(_) => 40,
+            Action::Bank(_, Access::Descend) => 400,
             Action::Words => 5 * bytes,
             Action::Table(table) => table.ticks(),
             Action::Hand(_) => 10_000,

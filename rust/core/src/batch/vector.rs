@@ -198,3 +198,15 @@ pub fn find_common(found: &mut Vec<u16>, flags: &[u8]) {
         (flags.len() - rest.len()..flags.len()).filter(|lane| flags[*lane] != 0).map(|lane| lane as u16),
     );
 }
+
+/// Unrolled by hand, since the optimiser leaves alone a loop that checks bounds.
+#[inline(always)]
+pub fn in_eights<T>(lanes: &[T], places: &[u16], mut each: impl FnMut(&T, usize)) {
+    let ((lanes, last_lanes), (places, last_places)) = (lanes.as_chunks::<8>(), places.as_chunks::<8>());
+    for (lanes, places) in lanes.iter().zip(places) {
+        for at in 0..8 {
+            each(&lanes[at], places[at].into());
+        }
+    }
+    last_lanes.iter().zip(last_places).for_each(|(lane, place)| each(lane, (*place).into()));
+}

@@ -64,7 +64,7 @@ pub fn means(
         Measure::Mean(place) | Measure::Chance(place, _) => vec![place],
         Measure::MeanRatio(top, bottom) => vec![top, bottom],
     };
-    let plan = Plan::of(&program.simplified(Simplify {
+    let plan = Plan::of(&program.without_arrays()?.simplified(Simplify {
         inputs: &ranges,
         outputs: &outputs,
         stop_endless: false,

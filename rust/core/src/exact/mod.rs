@@ -55,6 +55,7 @@ pub fn solve<W: Weight>(
     outputs: &[usize],
     options: Options,
 ) -> Result<Table<W>> {
+    let program = program.without_arrays()?;
     let solved = |program: Program| -> Result<(Table<W>, bool)> {
         let plan = Plan::of(&program);
         let mut solver = Solver::new(&plan, options);

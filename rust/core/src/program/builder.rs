@@ -1,9 +1,11 @@
 //! The only way to make a program. Its constructors fold constants, track ranges and share equal nodes.
 
+mod arrays;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Binary, Carried, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
+use super::{Binary, Carried, Look, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
 use crate::{Error, Limits, Result};
 
 /// Engines walk nested loops by recursion.
@@ -44,6 +46,8 @@ pub struct Builder {
     /// How many of the nodes `shared` covers.
     indexed: usize,
     guard: Value,
+    /// What is known of each array, until it is written or a loop begins or ends.
+    looks: FxHashMap<NodeId, FxHashMap<Look<Value>, Value>>,
 }
 
 impl Program {
@@ -78,6 +82,7 @@ impl Builder {
             homes: Vec::new(),
             shared: FxHashMap::default(),
             indexed: 0,
+            looks: FxHashMap::default(),
             guard: Value::TRUE,
         }
     }
@@ -268,6 +273,7 @@ impl Builder {
         let last_round = if endless { Limits::ROUNDS } else { self.range(limit).high };
         self.scopes.push(Scope { parent: self.current, depth, ..Scope::default() });
         self.current = self.scopes.len() - 1;
+        self.looks.clear();
         let round = self.variable(Op::Round, Range::new(1, last_round), self.current);
         self.scopes[self.current].opening = Some(Opening { guard: self.guard, limit, round, endless });
         self.guard = Value::TRUE;
@@ -291,10 +297,7 @@ impl Builder {
 
     /// Sets what a variable of the innermost loop will be in the next round.
     pub fn advance(&mut self, variable: NodeId, next: Value) -> Result<()> {
-        let Range { low, high } = self.range(Value::Node(variable));
-        // Holds the variable to its range. Where that is already proven, these fold away.
-        let next = self.binary(Binary::Max, next, low.into());
-        let next = self.binary(Binary::Min, next, high.into());
+        let next = self.held(next, self.range(Value::Node(variable)));
         let found = self.scopes[self.current].carried.iter_mut().find(|carried| carried.node == variable);
         found.ok_or_else(|| Error::malformed("the variable belongs to another loop"))?.next = next;
         Ok(())
@@ -304,6 +307,7 @@ impl Builder {
     pub fn end_loop(&mut self, again: Value) -> Result<()> {
         let again = self.truth(again);
         let ended = self.current;
+        self.looks.clear();
         let scope = &mut self.scopes[ended];
         let Opening { guard, limit, round, endless } =
             scope.opening.ok_or_else(|| Error::malformed("no loop is open"))?;
@@ -392,7 +396,7 @@ impl Builder {
     /// The latest node equal to this one, once those built since the last search have been indexed.
     fn indexed(&mut self, node: &Node) -> Option<NodeId> {
         for (place, built) in self.program.nodes.iter().enumerate().skip(self.indexed) {
-            if matches!(built.op, Op::Binary(..) | Op::Select(..) | Op::Read(..) | Op::Last(..)) {
+            if built.op.is_shared() {
                 self.shared.insert((built.op.clone(), built.guard), NodeId(place as u32));
             }
         }

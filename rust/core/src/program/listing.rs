@@ -31,7 +31,10 @@ impl Program {
                 Op::Read(_, reading) => format!("{:?}", reading.map(|value| value.to_string())),
                 Op::Refuse(message) => format!("Refuse {:?}", message.parts),
                 Op::Note(message) => format!("Note {:?}", message.parts),
+                Op::Look(_, look) => format!("{:?}", look.map(|value| value.to_string())),
                 Op::Select(..) => "Select".into(),
+                Op::Array(_) => "Array".into(),
+                Op::Put(..) => "Put".into(),
                 Op::Loop(looped) => {
                     format!("Loop, round {}, again {},", Value::Node(looped.round), looped.again)
                 }

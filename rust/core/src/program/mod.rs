@@ -5,7 +5,9 @@
 //! is 0 a node is *idle*: it throws nothing, cannot fail, and holds some value in its range that no output
 //! depends on. So an engine may skip an idle node, or run it and discard the result.
 
+mod array;
 mod builder;
+mod copy;
 mod dice;
 mod dice_range;
 mod drift;
@@ -14,6 +16,7 @@ mod operation;
 mod range;
 mod ratio;
 mod simplify;
+mod sorting;
 mod study;
 mod wire;
 
@@ -21,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use crate::{Error, Limits, Result};
+pub use array::{Array, Look};
 pub use builder::Builder;
 pub use dice::{
     Comparison, Die, End, Explosion, Face, Modifier, Pool, Reading, Selector, Term, too_many_dice,
@@ -29,6 +33,7 @@ pub use operation::Binary;
 pub use range::Range;
 pub use ratio::Ratio;
 pub use simplify::{Simplify, endless_explosions};
+pub use sorting::merge_exchange;
 pub use study::split_groups;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -81,6 +86,12 @@ pub enum Op {
     /// Throws dice. It has no value itself; `Read` nodes in the same block look at the result.
     Throw(Box<Pool<Value>>),
     Read(NodeId, Reading<Value>),
+    /// It has no value itself, and its range holds every entry that it can have.
+    Array(Box<Array>),
+    /// Asks about an array of this block or one around it, as the puts so far have left it.
+    Look(NodeId, Look<Value>),
+    /// Writes the second value at the place that the first gives. No engine may run it where it is idle.
+    Put(NodeId, Value, Value),
     /// Fails wherever its guard holds.
     Refuse(Box<Message>),
     /// A line of narration, which only the roll engine sees.
@@ -95,8 +106,19 @@ pub enum Op {
 }
 
 impl Op {
-    /// The values read directly, besides the guard. A `Read` lists its throw and a `Last` its loop;
-    /// a loop lists its limit and its variables' initial values.
+    /// Whether an equal node may serve in its place.
+    fn is_shared(&self) -> bool {
+        match self {
+            Self::Array(array) => !array.writable,
+            _ => matches!(
+                self,
+                Self::Binary(..) | Self::Select(..) | Self::Read(..) | Self::Look(..) | Self::Last(..)
+            ),
+        }
+    }
+
+    /// The values read directly, besides the guard. A `Read` lists its throw, a `Last` its loop, and a `Look`
+    /// or `Put` its array; a loop lists its limit and its variables' initial values.
     pub fn operands(&self) -> SmallVec<[Value; 4]> {
         match self {
             Self::Binary(_, left, right) => smallvec![*left, *right],
@@ -105,6 +127,9 @@ impl Op {
             Self::Read(throw, reading) => {
                 [Value::Node(*throw)].into_iter().chain(reading.parameter()).collect()
             }
+            Self::Array(array) => array.entries.iter().copied().collect(),
+            Self::Look(array, look) => [Value::Node(*array)].into_iter().chain(look.parameter()).collect(),
+            Self::Put(array, place, value) => smallvec![Value::Node(*array), *place, *value],
             Self::Refuse(message) | Self::Note(message) => message.values.iter().copied().collect(),
             Self::Loop(looped) => [looped.limit]
                 .into_iter()
@@ -195,6 +220,21 @@ impl Program {
             Value::Input(index) => self.inputs[index as usize],
             Value::Node(id) => self.node(id).range,
         }
+    }
+
+    /// The arrays that a loop writes, with those of the loops inside it.
+    fn arrays_written_in(&self, looped: &Loop) -> Vec<NodeId> {
+        let mut arrays = Vec::new();
+        for id in &looped.body {
+            match &self.node(*id).op {
+                Op::Put(array, ..) => arrays.push(*array),
+                Op::Loop(inner) => arrays.extend(self.arrays_written_in(inner)),
+                _ => {}
+            }
+        }
+        arrays.sort_unstable();
+        arrays.dedup();
+        arrays
     }
 
     /// The engines trust ranges, so inputs from outside are checked against them first.

@@ -4,6 +4,7 @@
 //! depends on goes. Narration goes too, and throws that cannot fail lose their guards, which leaves them
 //! independent of everything but their own counts and sizes. So the result no longer replays given faces.
 
+mod arrays;
 mod unroll;
 
 use super::drift::reach;
@@ -96,7 +97,7 @@ impl Program {
         let mut keeps_guard: Vec<bool> = self
             .nodes
             .iter()
-            .map(|node| node.fallible || matches!(node.op, Op::Loop(_)) || guarded(&node.op))
+            .map(|node| node.fallible || matches!(node.op, Op::Loop(_) | Op::Put(..)) || guarded(&node.op))
             .collect();
         for (index, node) in self.nodes.iter().enumerate() {
             if node.fallible {
@@ -112,12 +113,17 @@ impl Program {
                 }
             }
         }
+        let writers = self.writers();
         let mut live = vec![Need::Nothing; self.nodes.len()];
         while let Some(value) = pending.pop() {
             let Some(id) = value.node().filter(|id| live[id.index()] == Need::Nothing) else { continue };
             let guarded = keeps_guard[id.index()];
             live[id.index()] = if guarded { Need::GuardedValue } else { Need::Value };
             let node = self.node(id);
+            if let (Op::Array(_), Some(writers)) = (&node.op, writers.get(&id)) {
+                live[id.index()] = Need::WrittenArray;
+                pending.extend(writers);
+            }
             match &node.op {
                 Op::Loop(looped) => pending.extend([node.guard, looped.limit, looped.again]),
                 Op::Carried => pending.extend(sources[id.index()].into_iter().flatten()),
@@ -151,6 +157,7 @@ enum Need {
     Nothing,
     Value,
     GuardedValue,
+    WrittenArray,
 }
 
 struct Rebuild<'a> {
@@ -239,6 +246,15 @@ impl<'a> Rebuild<'a> {
                 Some(throw) => Some(self.builder.read(throw, reading.map(|value| self.value(value)))?),
                 None => None,
             },
+            Op::Array(array) => Some(Value::Node(self.array(id, array)?)),
+            Op::Look(array, look) => match self.built[array.index()].and_then(Value::node) {
+                Some(array) => Some(self.builder.look(array, look.map(|value| self.value(value)))?),
+                None => None,
+            },
+            Op::Put(array, place, value) => {
+                self.put(*array, self.value(*place), self.value(*value))?;
+                None
+            }
             Op::Refuse(message) => {
                 let values = message.values.iter().map(|value| self.value(*value)).collect();
                 self.builder.refuse(Value::TRUE, &Message { parts: message.parts.clone(), values });

@@ -6,7 +6,7 @@
 mod hand;
 mod source;
 
-use crate::program::{Loop, Node, NodeId, Op, Pool, Program, Value};
+use crate::program::{Array, Look, Loop, Node, NodeId, Op, Pool, Program, Value};
 use crate::{Error, ErrorKind, Result};
 pub use hand::{Hand, RolledDie};
 use source::Limited;
@@ -35,6 +35,8 @@ pub struct Roller {
     /// A throw's value is its place here.
     hands: Vec<Hand>,
     hands_used: usize,
+    /// The entries of every writable array, whose value is the place of its first.
+    entries: Vec<i64>,
     holds_large_hand: bool,
     dice_left: i64,
     story: Option<Vec<Event>>,
@@ -60,6 +62,7 @@ impl Roller {
             self.hands.clear();
         }
         self.inputs.clear();
+        self.entries.clear();
         self.inputs.extend(inputs);
         self.values.resize(program.nodes.len(), 0);
         (self.hands_used, self.dice_left) = (0, program.limits.dice);
@@ -120,6 +123,13 @@ impl Roller {
             Op::Throw(pool) => self.throw(program, id, pool, source)?,
             Op::Read(throw, reading) => self.hands[self.values[throw.index()] as usize]
                 .read(reading.map(|value| self.value(value)))?,
+            Op::Array(array) => self.store(array),
+            Op::Look(array, look) => self.look(program, *array, *look),
+            Op::Put(array, place, value) => {
+                let place = self.values[array.index()] + self.value(*place);
+                self.entries[place as usize] = self.value(*value);
+                0
+            }
             Op::Refuse(message) => {
                 return Err(Error::refused(message.render(|value| self.value(value))));
             }
@@ -165,10 +175,31 @@ impl Roller {
         Ok(place as i64)
     }
 
+    fn store(&mut self, array: &Array) -> i64 {
+        let first = self.entries.len();
+        if array.writable {
+            self.entries.extend(array.entries.iter().map(|entry| read(&self.values, &self.inputs, *entry)));
+        }
+        first as i64
+    }
+
+    fn look(&self, program: &Program, id: NodeId, look: Look<Value>) -> i64 {
+        let Op::Array(array) = &program.node(id).op else { unreachable!("only an array can be looked at") };
+        let (look, length) = (look.map(|value| self.value(value)), array.entries.len());
+        if array.writable {
+            let entries = &self.entries[self.values[id.index()] as usize..][..length];
+            look.of(length, |place| entries[place])
+        } else {
+            look.of(length, |place| self.value(array.entries[place]))
+        }
+    }
+
     fn repeat(&mut self, program: &Program, looped: &Loop, source: &mut impl Source) -> Result<()> {
         let (hands_used, dice_left, limit) = (self.hands_used, self.dice_left, self.value(looped.limit));
         let mut state: Vec<i64> = looped.carried.iter().map(|carried| self.value(carried.initial)).collect();
+        let entries = self.entries.len();
         for round in 1..=limit {
+            self.entries.truncate(entries);
             self.values[looped.round.index()] = round;
             for (carried, value) in looped.carried.iter().zip(&state) {
                 self.values[carried.node.index()] = *value;

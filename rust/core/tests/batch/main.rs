@@ -4,6 +4,7 @@
 
 mod agreement;
 mod arithmetic;
+mod arrays;
 mod failures;
 mod fairness;
 mod harness;

@@ -31,10 +31,10 @@ fn is_needed(step: &Step, needed: &[bool]) -> bool {
         || match &step.action {
             Action::Fail(reason) => match &**reason {
                 Reason::TooManyDice(results) => any(results),
-                _ => step.can_fail(),
+                _ => step.has_effect(),
             },
             Action::Loop(looped) => looped.body.iter().any(|step| is_needed(step, needed)),
-            _ => step.can_fail(),
+            _ => step.has_effect(),
         }
 }
 

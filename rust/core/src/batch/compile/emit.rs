@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::fold::Folder;
 use crate::Limits;
-use crate::batch::code::{Action, Operand, Pure, Reason, Register, Simple, Step, Width};
+use crate::batch::code::{Action, Bank, Operand, Pure, Reason, Register, Simple, Step, Width};
 use crate::program::{Binary, Range};
 
 /// A number in every lane. Its register may be wider than its range needs.
@@ -44,6 +44,13 @@ pub struct Block {
     pub steps: Vec<Step>,
     /// Where the block's lanes are really running.
     pub active: Lanes,
+    pub lane_numbers: Option<Register>,
+}
+
+impl Block {
+    pub fn new(active: Lanes) -> Self {
+        Self { steps: Vec::new(), active, lane_numbers: None }
+    }
 }
 
 type Key = (Pure, SmallVec<[Operand; 3]>, Width);
@@ -52,6 +59,7 @@ pub struct Emitter<'a> {
     pub limits: Limits,
     pub folder: Folder<'a>,
     pub blocks: Vec<Block>,
+    pub banks: Vec<Bank>,
     /// How many loops each register is inside.
     pub depths: Vec<usize>,
     shared: FxHashMap<Key, Register>,
@@ -61,11 +69,11 @@ pub struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     pub fn new(limits: Limits, folder: Folder<'a>) -> Self {
-        let main = Block { steps: Vec::new(), active: Lanes::TRUE };
         Self {
             limits,
             folder,
-            blocks: vec![main],
+            blocks: vec![Block::new(Lanes::TRUE)],
+            banks: Vec::new(),
             depths: Vec::new(),
             shared: FxHashMap::default(),
             comparisons: FxHashMap::default(),
@@ -86,7 +94,7 @@ impl<'a> Emitter<'a> {
         Register { index: self.depths.len() - 1, width }
     }
 
-    fn place(&mut self, action: Action, operands: &[Operand], width: Width, depth: usize) -> Register {
+    pub fn place(&mut self, action: Action, operands: &[Operand], width: Width, depth: usize) -> Register {
         let target = self.register(width, depth);
         self.blocks[depth].steps.push(Step { action, operands: operands.into(), targets: smallvec![target] });
         target

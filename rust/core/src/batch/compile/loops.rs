@@ -51,7 +51,7 @@ impl Emitter<'_> {
             registers.iter().zip(&ranges).map(|(register, range)| Lanes::new(*register, *range)).collect();
 
         let active = variables.remove(0);
-        self.blocks.push(Block { steps: Vec::new(), active });
+        self.blocks.push(Block::new(active));
         let rounds = Range::new(1, limit.range.high.max(1));
         let number = Lanes::new(self.step(Action::Round, &[], Width::of(rounds)), rounds);
         let (again, nexts) = body(self, Round { number, variables });

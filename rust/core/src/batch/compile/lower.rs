@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arrays::Stored;
 use super::emit::{Emitter, Lanes};
 use super::pieces::{pieces, readers};
 use super::throw::Thrown;
 use crate::batch::code::{Action, Reason, Width};
-use crate::program::{Loop, NodeId, Op, Pool, Program, Reading, Value};
+use crate::program::{Array, Loop, NodeId, Op, Pool, Program, Reading, Value};
 
 const MOST_UNROLLED_ROUNDS: usize = 256;
 const MOST_UNROLLED_NODES: usize = 400_000;
@@ -17,9 +18,10 @@ pub struct Lowering<'a> {
     program: &'a Program,
     inputs: Vec<Lanes>,
     values: Vec<Option<Lanes>>,
-    /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
+    /// The `Read` nodes of each throw, the `Last` nodes of each loop, and the `Look` nodes of each array.
     results: FxHashMap<NodeId, Vec<NodeId>>,
     thrown: FxHashMap<NodeId, Thrown>,
+    arrays: FxHashMap<NodeId, Stored>,
     readers: Vec<usize>,
     /// The guards of the unrolled loops that the current node is in.
     guard: Lanes,
@@ -37,7 +39,7 @@ impl<'a> Lowering<'a> {
         }
         let mut results: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
         for (id, node) in (0..).map(NodeId).zip(&program.nodes) {
-            if let Op::Read(source, _) | Op::Last(source, _) = node.op {
+            if let Op::Read(source, _) | Op::Last(source, _) | Op::Look(source, _) = node.op {
                 results.entry(source).or_default().push(id);
             }
         }
@@ -48,6 +50,7 @@ impl<'a> Lowering<'a> {
             values,
             results,
             thrown: FxHashMap::default(),
+            arrays: FxHashMap::default(),
             readers: readers(program),
             guard: Lanes::TRUE,
             room: MOST_UNROLLED_NODES,
@@ -113,7 +116,15 @@ impl<'a> Lowering<'a> {
                 // Idle lanes may have been left short of dice.
                 return Some(if guard == Lanes::TRUE { read } else { emit.clamp(read, node.range) });
             }
+            Op::Array(array) => self.array(id, array, emit),
+            Op::Look(array, look) => {
+                let look = look.map(|value| self.lanes(value));
+                return Some(emit.look(self.arrays.get_mut(array)?, look));
+            }
             _ if guard.constant() == Some(0) => {}
+            Op::Put(array, place, value) => {
+                emit.put(self.arrays.get(array)?, guard, self.lanes(*place), self.lanes(*value));
+            }
             Op::Throw(pool) => self.throw(id, pool, guard, emit),
             Op::Refuse(message) => {
                 let details = message.values.iter().map(|value| self.lanes(*value).operand);
@@ -134,6 +145,15 @@ impl<'a> Lowering<'a> {
 
     fn results(&self, id: NodeId) -> impl Iterator<Item = (NodeId, &'a Op)> {
         self.results.get(&id).into_iter().flatten().map(|id| (*id, &self.program.node(*id).op))
+    }
+
+    fn array(&mut self, id: NodeId, array: &Array, emit: &mut Emitter) {
+        let entries = array.entries.iter().map(|entry| self.lanes(*entry)).collect();
+        let looks = self
+            .results(id)
+            .filter_map(|(_, op)| if let Op::Look(_, look) = op { Some(*look) } else { None });
+        let looks = array.writable.then(|| looks.collect());
+        self.arrays.insert(id, emit.array(entries, self.program.node(id).range, looks));
     }
 
     fn throw(&mut self, id: NodeId, pool: &Pool<Value>, guard: Lanes, emit: &mut Emitter) {

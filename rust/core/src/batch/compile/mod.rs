@@ -1,6 +1,7 @@
 //! Compiles a program into a plan: steps over registers, and the size of its tiles and blocks.
 
 mod allocate;
+mod arrays;
 mod die;
 mod divide;
 mod emit;
@@ -19,7 +20,7 @@ mod words;
 
 use std::fmt;
 
-use super::code::{Action, Register, Step, Ticks, Width, total_ticks};
+use super::code::{Action, Bank, Register, Step, Ticks, Width, total_ticks};
 use super::vector::STRIDE;
 use crate::program::{Program, Range, Simplify};
 use crate::{Limits, Result};
@@ -53,6 +54,7 @@ impl Effort {
 pub struct Plan {
     pub(super) steps: Vec<Step>,
     pub(super) widths: Vec<Width>,
+    pub(super) banks: Vec<Bank>,
     pub(super) outputs: Vec<Register>,
     pub(super) limits: Limits,
     pub(super) ticks: Ticks,
@@ -71,7 +73,11 @@ impl Plan {
         interrupted: &dyn Fn() -> bool,
     ) -> Result<Self> {
         let all: Vec<usize> = (0..program.outputs.len()).collect();
-        let program = program.simplified(Simplify { inputs, outputs: &all, stop_endless: true })?;
+        let known = Simplify { inputs, outputs: &all, stop_endless: true };
+        let mut program = program.simplified(known)?;
+        if !arrays::keys_fit(&program) {
+            program = program.without_arrays()?.simplified(known)?;
+        }
         let mut emit = Emitter::new(program.limits, Folder::new(effort.trials, interrupted));
         let outputs = Lowering::run(&program, columns, &mut emit);
         if let Some(error) = emit.folder.interruption.take() {
@@ -81,7 +87,9 @@ impl Plan {
         let mut steps = std::mem::take(&mut emit.block().steps);
         let widths = allocate::allocate(&mut steps, &mut outputs, emit.depths);
 
-        let lane_bytes = widths.iter().map(|width| width.bytes()).sum::<usize>().max(1);
+        let banks = emit.banks;
+        let bank_bytes = banks.iter().map(|bank| bank.rows() * bank.width.bytes());
+        let lane_bytes = widths.iter().map(|width| width.bytes()).chain(bank_bytes).sum::<usize>().max(1);
         let loops = steps.iter().any(|step| matches!(step.action, Action::Loop(_)));
         let (bytes, fewest, most) = if loops { LOOPING_TILE } else { STRAIGHT_TILE };
         let tile = 1
@@ -90,7 +98,7 @@ impl Plan {
         let ticks = total_ticks(&steps);
         let block_size = 1 << (BLOCK_TICKS / ticks).clamp(tile as u64, 1 << 16).ilog2();
         let ranges = program.outputs.iter().map(|output| program.range(*output)).collect();
-        Ok(Self { steps, widths, outputs, limits: program.limits, ticks, tile, block_size, ranges })
+        Ok(Self { steps, widths, banks, outputs, limits: program.limits, ticks, tile, block_size, ranges })
     }
 
     /// Bounds on each output.
@@ -103,7 +111,7 @@ impl Plan {
         self.block_size
     }
 
-    /// The steps that these outputs need, with all that draw or can fail, so that nothing else changes.
+    /// The steps that these outputs need, with all that draw or have effects, so that nothing else changes.
     pub(super) fn steps_for(&self, slots: impl IntoIterator<Item = usize>) -> Vec<&Step> {
         let mut needed = vec![false; self.widths.len()];
         slots.into_iter().for_each(|slot| needed[self.outputs[slot].index] = true);
@@ -111,7 +119,7 @@ impl Plan {
         for step in self.steps.iter().rev() {
             let written =
                 step.targets.iter().filter(|target| std::mem::take(&mut needed[target.index])).count();
-            if written > 0 || step.draws() || step.can_fail() {
+            if written > 0 || step.draws() || step.has_effect() {
                 step.reads().for_each(|read| needed[read.index] = true);
                 steps.push(step);
             }
@@ -129,6 +137,7 @@ impl fmt::Display for Plan {
                 let name = match &step.action {
                     Action::Pure(pure) => format!("{pure:?}"),
                     Action::Table(_) => "Table".into(),
+                    Action::Lookup(_) => "Lookup".into(),
                     Action::Loop(looped) => format!("Loop of {} ticks", looped.ticks),
                     other => format!("{other:?}"),
                 };

@@ -2,7 +2,7 @@
 
 use super::emit::{Emitter, Lanes};
 use super::spread::Held;
-use crate::program::{Binary, End, Range};
+use crate::program::{Binary, End, Range, merge_exchange};
 
 /// For this few dice on one side of a split, passing over all the dice for each beats sorting.
 const FEW: usize = 2;
@@ -50,25 +50,4 @@ fn comparisons(count: usize, wanted: Wanted) -> Vec<(usize, usize)> {
     } else {
         merge_exchange(count)
     }
-}
-
-/// Batcher's network, as in Knuth's Algorithm 5.2.2M.
-fn merge_exchange(count: usize) -> Vec<(usize, usize)> {
-    let mut pairs = Vec::new();
-    let top = count.next_power_of_two() / 2;
-    for bit in std::iter::successors(Some(top), |bit| Some(bit / 2)).take_while(|bit| *bit > 0) {
-        let (mut span, mut side, mut distance) = (top, 0, bit);
-        while distance > 0 {
-            pairs.extend(
-                (0..count.saturating_sub(distance))
-                    .filter(|place| place & bit == side)
-                    .map(|place| (place, place + distance)),
-            );
-            (distance, span, side) = (span - bit, span / 2, bit);
-            if span * 2 == bit {
-                break;
-            }
-        }
-    }
-    pairs
 }

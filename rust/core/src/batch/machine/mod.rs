@@ -1,5 +1,6 @@
 //! Runs compiled steps on one tile of lanes at a time.
 
+mod banks;
 mod call;
 mod draws;
 mod generator;
@@ -11,7 +12,7 @@ mod scalar;
 
 use rand::Rng;
 
-use super::code::{Action, Step, Ticks};
+use super::code::{Access, Action, Step, Ticks};
 use super::vector::{self, Lane, STRIDE, by_width};
 use super::{Column, Plan};
 use crate::{Error, ErrorKind};
@@ -78,6 +79,7 @@ pub struct Machine<'a> {
     repeats: u64,
     instructions: &'a [Instruction<'a>],
     registers: Registers<'a>,
+    banks: Vec<banks::Memory>,
     generator: Generator,
     watch: Watch<'a>,
     first_trial: u64,
@@ -102,6 +104,7 @@ impl<'a> Machine<'a> {
             repeats,
             instructions: &linked.instructions,
             registers: Registers::new(memory, &plan.widths, &linked.constants, lanes),
+            banks: plan.banks.iter().map(|bank| banks::Memory::new(*bank, lanes)).collect(),
             generator: Generator::unseeded(),
             watch: Watch { spent: 0, should_stop },
             first_trial: 0,
@@ -114,7 +117,7 @@ impl<'a> Machine<'a> {
         self.generator = Generator::new(seed, block);
     }
 
-    /// Runs the block's next trials , and shows the registers afterwards.
+    /// Runs the block's next trials, and shows the registers afterwards.
     pub fn tile(&mut self, first_trial: u64, lanes: usize) -> Result<View<'_>, Failure> {
         self.first_trial = first_trial;
         self.run(self.instructions, lanes)?;
@@ -139,25 +142,45 @@ impl<'a> Machine<'a> {
     fn step(&mut self, step: &Step, lanes: usize) -> Outcome {
         let operands = step.operands.as_slice();
         self.watch.spend(STEP_TICKS * lanes as Ticks)?;
-        if let Action::Fail(reason) = &step.action {
-            return scalar::fail(reason, &self.registers.view(lanes), operands, self.plan.limits);
+        let view = self.registers.view(lanes);
+        match &step.action {
+            Action::Fail(reason) => return scalar::fail(reason, &view, operands, self.plan.limits),
+            Action::Bank(bank, Access::Fill) => self.banks[*bank].fill(&view, operands),
+            Action::Bank(bank, Access::Put) => self.banks[*bank].put(&view, operands, &mut self.found),
+            _ => return self.write(step, lanes),
         }
+        Ok(())
+    }
+
+    fn write(&mut self, step: &Step, lanes: usize) -> Outcome {
+        let Self { generator, found, banks, watch, .. } = self;
+        let (operands, limits) = (step.operands.as_slice(), self.plan.limits);
         self.registers.write(step.targets[0], lanes, |out: Output, view| {
-match (&step.action, operands.first().and_then(|operand| operand.register())) {
-(Action::Words, _) => draws::words(out, view, operands[0], &mut self.generator, &mut self.found),
-(Action::Round, _) => by_width!(out.width, T => vector::fill(out.lanes(), T::wrap(self.round))),
-(Action::Column(place), _) => by_width!(out.width, T => {
-self.columns[*place].load::<T>(&mut out.lanes()[..lanes], self.first_trial, self.repeats)
-}),
-(Action::Table(table), Some(words)) => {
-let more = || self.generator.spare.next_u64();
-by_width!(out.width, T => table.draw::<T>(out.lanes(), view.padded(words), lanes, &mut self.found, more));
-}
-(Action::Checked { op, idle }, _) => return scalar::checked(*op, *idle, out, view, operands),
-(Action::Hand(throw), _) => return scalar::hand(throw, out, view, operands, self.plan.limits, &mut self.watch),
-_ => unreachable!("linking takes care of other steps"),
-}
-Ok(())
-})
+            match (&step.action, operands.first().and_then(|operand| operand.register())) {
+                (Action::Words, _) => draws::words(out, view, operands[0], generator, found),
+                (Action::Round, _) => {
+                    by_width!(out.width, T => vector::fill(out.lanes(), T::wrap(self.round)));
+                }
+                (Action::LaneNumbers, _) => {
+                    out.lanes().iter_mut().zip(0_u16..).for_each(|(lane, number)| *lane = number);
+                }
+                (Action::Column(place), _) => by_width!(out.width, T => {
+                    self.columns[*place].load::<T>(&mut out.lanes()[..lanes], self.first_trial, self.repeats)
+                }),
+                (Action::Table(table), Some(words)) => by_width!(out.width, T => {
+                    let more = || generator.spare.next_u64();
+                    table.draw::<T>(out.lanes(), view.padded(words), lanes, found, more)
+                }),
+                (Action::Lookup(table), Some(places)) => by_width!(out.width, T => {
+                    banks::look_up(&mut out.lanes()[..lanes], view.live(places), |at| T::wrap(table[at]))
+                }),
+                (Action::Bank(bank, Access::Row), _) => banks[*bank].read_row(out, view, operands),
+                (Action::Bank(bank, Access::Descend), _) => banks[*bank].descend(out, view, operands),
+                (Action::Checked { op, idle }, _) => return scalar::checked(*op, *idle, out, view, operands),
+                (Action::Hand(throw), _) => return scalar::hand(throw, out, view, operands, limits, watch),
+                _ => unreachable!("linking takes care of other steps"),
+            }
+            Ok(())
+        })
     }
 }

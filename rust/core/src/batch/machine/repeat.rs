@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::link::LinkedLoop;
 use super::{Machine, Outcome};
 use crate::batch::code::{Loop, Ticks};
-use crate::batch::vector::{self, Lane, STRIDE, by_width};
+use crate::batch::vector::{self, Lane, STRIDE, by_width, in_eights};
 
 /// The cost of moving one lane of one variable.
 const MOVE_TICKS: Ticks = 36;
@@ -50,10 +50,11 @@ impl Machine<'_> {
         for (variable, target) in
             linked.looped.variables.iter().filter(|variable| variable.kept).zip(linked.targets)
         {
-            self.registers.write(*target, outer_lanes, |out, view| {
-if origins.is_empty() { out.words.copy_from_slice(view.padded(variable.register)); } else {
-by_width!(out.width, T => scatter::<T>(out.lanes(), view.padded(variable.register), origins)); }
-});
+            let source = variable.register;
+            self.registers.write(*target, outer_lanes, |out, view| match origins {
+                [] => out.words.copy_from_slice(view.padded(source)),
+                _ => by_width!(out.width, T => scatter::<T>(out.lanes(), view.padded(source), origins)),
+            });
         }
     }
 
@@ -96,16 +97,4 @@ fn gather<T: Lane>(lanes: &mut [T], from: &[u16]) {
 
 fn scatter<T: Lane>(out: &mut [T], lanes: &[T], to: &[u16]) {
     in_eights(&lanes[..to.len()], to, |lane, to| out[to] = *lane);
-}
-
-/// Unrolled by hand, since the optimiser leaves alone a loop that checks bounds.
-#[inline(always)]
-fn in_eights<T>(lanes: &[T], places: &[u16], mut each: impl FnMut(&T, usize)) {
-    let ((lanes, last_lanes), (places, last_places)) = (lanes.as_chunks::<8>(), places.as_chunks::<8>());
-    for (lanes, places) in lanes.iter().zip(places) {
-        for at in 0..8 {
-            each(&lanes[at], places[at].into());
-        }
-    }
-    last_lanes.iter().zip(last_places).for_each(|(lane, place)| each(lane, (*place).into()));
 }

@@ -5,7 +5,7 @@
 
 use super::{DRIFTING_PASSES, Rebuild, Simplify};
 use crate::Result;
-use crate::program::{Binary, Carried, Loop, NodeId, Op, Program, Value};
+use crate::program::{Binary, Carried, Look, Loop, NodeId, Op, Program, Value};
 
 /// The most steps that writing out a loop may visit.
 const MOST_STEPS: u64 = 1_000_000;
@@ -13,6 +13,8 @@ const MOST_STEPS: u64 = 1_000_000;
 const FEW_ROUNDS: i64 = 4;
 /// The rounds that a loop of unknown length is taken to run.
 const USUAL_ROUNDS: u64 = 6;
+/// What it costs to read a place that differs from trial to trial.
+const LOOKUP_STEPS: u64 = 16;
 
 impl Program {
     /// Builds a simplified program again, without what nothing needs.
@@ -50,7 +52,8 @@ impl Program {
     pub(super) fn places(&self, looped: &Loop) -> Option<i64> {
         let tests_round = |id: &NodeId| {
             let op = &self.node(*id).op;
-            matches!(op, Op::Binary(Binary::Eq, ..)) && op.operands().contains(&Value::Node(looped.round))
+            matches!(op, Op::Binary(Binary::Eq, ..) | Op::Look(..))
+                && op.operands().contains(&Value::Node(looped.round))
         };
         fixed_rounds(looped).filter(|rounds| {
             (*rounds <= FEW_ROUNDS || looped.body.iter().any(tests_round))
@@ -66,6 +69,7 @@ impl Program {
                     Some(rounds) => rounds as u64,
                     None => USUAL_ROUNDS,
                 }),
+            Op::Look(_, Look::At(Value::Node(_))) => LOOKUP_STEPS,
             _ => 1,
         };
         block.iter().map(steps_of).fold(0, u64::saturating_add)

@@ -1,0 +1,209 @@
+//! Writes arrays. Each way of looking at one has a bank of its own, which every put keeps up to date.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+
+use super::emit::{Emitter, Lanes};
+use crate::batch::code::{Access, Action, Bank, Operand, Register, Step, Width};
+use crate::program::{Binary, Look, Op, Program, Range};
+
+/// A table that changes its number no more often than this is quicker to select from than to look up.
+const FEW_CHANGES: usize = 12;
+
+/// What a bank holds for each entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Aspect {
+    Number,
+    /// 1 if it is present, in a tree of sums.
+    Presence,
+    /// Its number and then its place, as the digits of one key, in a tree of minima.
+    Rank,
+}
+
+impl<T> From<Look<T>> for Aspect {
+    fn from(look: Look<T>) -> Self {
+        match look {
+            Look::At(_) => Self::Number,
+            Look::Count | Look::Nth(_) => Self::Presence,
+            Look::Least => Self::Rank,
+        }
+    }
+}
+
+pub struct Stored {
+    /// As it starts.
+    entries: Vec<Lanes>,
+    range: Range,
+    writable: bool,
+    depth: usize,
+    banks: Vec<(Aspect, usize)>,
+    constants: Option<Arc<[i64]>>,
+}
+
+/// The bits of a key that hold the place.
+fn place_bits(length: usize) -> u32 {
+    length.ilog2() + 1
+}
+
+/// The key of an absent entry, which follows every other, if 64 bits can hold it.
+fn last_key(length: usize, range: Range) -> Option<i64> {
+    let numbers = range.high.checked_sub(range.low)?.checked_add(1)?;
+    numbers.checked_mul(1 << place_bits(length))?.checked_add(length as i64)
+}
+
+/// Whether every search for a least entry can be made with keys.
+pub fn keys_fit(program: &Program) -> bool {
+    program.nodes.iter().all(|node| match node.op {
+        Op::Look(array, Look::Least) => {
+            last_key(node.range.high as usize, program.node(array).range).is_some()
+        }
+        _ => true,
+    })
+}
+
+impl Emitter<'_> {
+    /// `looks` lists every look that will be made at a writable array.
+    pub fn array<T>(&mut self, entries: Vec<Lanes>, range: Range, looks: Option<Vec<Look<T>>>) -> Stored {
+        let constants = entries.iter().map(|entry| entry.constant()).collect();
+        let (writable, depth) = (looks.is_some(), self.depth());
+        let mut array = Stored { entries, range, writable, depth, banks: Vec::new(), constants };
+        for look in looks.into_iter().flatten() {
+            self.bank(&mut array, look.into());
+        }
+        array
+    }
+
+    pub fn look(&mut self, array: &mut Stored, look: Look<Lanes>) -> Lanes {
+        if let Look::At(place) = look
+            && let Some(found) = self.without_bank(array, place)
+        {
+            return found;
+        }
+        let (bank, length) = (self.bank(array, look.into()), array.entries.len());
+        let (range, root) = (look.range(length, array.range), Operand::Const(1));
+        let (access, parameter) = match look {
+            Look::At(place) => (Access::Row, self.sized(place, Width::I16)),
+            Look::Count | Look::Least => (Access::Row, root),
+            Look::Nth(count) => {
+                let count = self.clamp(count, Range::new(0, length as i64 + 1));
+                (Access::Descend, self.sized(count, Width::I32))
+            }
+        };
+        let operands = [self.lane_numbers(array.depth), parameter];
+        let width = if access == Access::Row { self.banks[bank].width } else { Width::I32 };
+        let found = self.step(Action::Bank(bank, access), &operands, width);
+        match look {
+            Look::Least => {
+                let key = Lanes::new(found, aspect_range(array, Aspect::Rank));
+                self.low_bits(key, place_bits(length)).within(range)
+            }
+            Look::Nth(_) => {
+                let leaf = Lanes::new(found, Range::new(0, self.banks[bank].leaves as i64));
+                self.binary(Binary::Min, leaf, length as i64)
+            }
+            _ => Lanes::new(found, range),
+        }
+    }
+
+    pub fn put(&mut self, array: &Stored, guard: Lanes, place: Lanes, number: Lanes) {
+        let (guard, row) = (self.live(guard), self.sized(place, Width::I16));
+        for &(aspect, bank) in &array.banks {
+            let leaf = self.leaf(array, aspect, place, number);
+            let operands = smallvec![self.lane_numbers(array.depth), row, leaf, guard];
+            self.block().steps.push(Step {
+                action: Action::Bank(bank, Access::Put),
+                operands,
+                targets: smallvec![],
+            });
+        }
+    }
+
+    /// An entry of a table, where that is known, or a bank would not repay filling.
+    fn without_bank(&mut self, array: &Stored, place: Lanes) -> Option<Lanes> {
+        if array.writable {
+            return None;
+        }
+        let (entries, Range { low, high }) = (&array.entries, place.range);
+        let changes = (low + 1..=high).filter(|at| entries[*at as usize] != entries[*at as usize - 1]);
+        match &array.constants {
+            _ if changes.clone().nth(FEW_CHANGES).is_none() => {}
+            Some(constants) => {
+                let operands = [self.sized(place, Width::I16)];
+                let found = self.step(Action::Lookup(constants.clone()), &operands, Width::of(array.range));
+                return Some(Lanes::new(found, array.range));
+            }
+            None if array.depth < self.depth() => return None,
+            None => {}
+        }
+        Some(changes.fold(entries[low as usize], |earlier, at| {
+            let is_reached = self.binary(Binary::Le, at, place);
+            self.select(is_reached, entries[at as usize], earlier)
+        }))
+    }
+
+    /// The bank's number. A new one is filled in the block that made the array.
+    fn bank(&mut self, array: &mut Stored, aspect: Aspect) -> usize {
+        if let Some((_, bank)) = array.banks.iter().find(|(known, _)| *known == aspect) {
+            return *bank;
+        }
+        let (tree, length) = (aspect.joined_by(), array.entries.len());
+        let leaves = if tree.is_some() { length.next_power_of_two() } else { length };
+        let mut operands = smallvec![];
+        for place in 0..leaves {
+            let number = array.entries.get(place).copied().unwrap_or(0.into());
+            operands.push(self.leaf(array, aspect, (place as i64).into(), number));
+        }
+        let bank = self.banks.len();
+        self.banks.push(Bank { width: Width::of(aspect_range(array, aspect)), leaves, tree });
+        let fill = Step { action: Action::Bank(bank, Access::Fill), operands, targets: smallvec![] };
+        self.blocks[array.depth].steps.push(fill);
+        array.banks.push((aspect, bank));
+        bank
+    }
+
+    fn leaf(&mut self, array: &Stored, aspect: Aspect, place: Lanes, number: Lanes) -> Operand {
+        let range = aspect_range(array, aspect);
+        let leaf = match aspect {
+            Aspect::Number => number,
+            Aspect::Presence => self.binary(Binary::Ne, number, 0),
+            Aspect::Rank if number.constant() == Some(0) => range.high.into(),
+            Aspect::Rank => {
+                let is_present = self.binary(Binary::Ne, number, 0);
+                let digit = self.binary(Binary::Sub, number.within(array.range), array.range.low);
+                let shifted = self.binary(Binary::Mul, digit, 1 << place_bits(array.entries.len()));
+                let key = self.binary(Binary::Add, shifted, place);
+                self.select(is_present, key, range.high)
+            }
+        };
+        self.sized(leaf, Width::of(range))
+    }
+
+    /// Each lane's place in a bank, which a loop carries along when it packs its lanes.
+    fn lane_numbers(&mut self, depth: usize) -> Operand {
+        let known: Option<Register> = self.blocks[depth].lane_numbers;
+        let numbers = known.unwrap_or_else(|| self.place(Action::LaneNumbers, &[], Width::I16, depth));
+        self.blocks[depth].lane_numbers = Some(numbers);
+        Operand::Register(numbers)
+    }
+}
+
+impl Aspect {
+    fn joined_by(self) -> Option<Binary> {
+        match self {
+            Self::Number => None,
+            Self::Presence => Some(Binary::Add),
+            Self::Rank => Some(Binary::Min),
+        }
+    }
+}
+
+/// Holds every number in the bank.
+fn aspect_range(array: &Stored, aspect: Aspect) -> Range {
+    let length = array.entries.len();
+    match aspect {
+        Aspect::Number => array.range,
+        Aspect::Presence => Range::new(0, length as i64),
+        Aspect::Rank => Range::new(0, last_key(length, array.range).unwrap_or(i64::MAX)),
+    }
+}

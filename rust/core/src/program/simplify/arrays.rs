@@ -1,0 +1,48 @@
+//! Finds what each array needs: the steps that write it, and a range that holds whatever they put.
+
+use rustc_hash::FxHashMap;
+
+use super::{Need, Rebuild, widened};
+use crate::Result;
+use crate::program::{Array, NodeId, Op, Program, Range, Value};
+
+impl Program {
+    /// For each array that is written, its puts and the loops that they are in.
+    pub(super) fn writers(&self) -> FxHashMap<NodeId, Vec<Value>> {
+        let mut writers: FxHashMap<NodeId, Vec<Value>> = FxHashMap::default();
+        for (id, node) in (0..).map(NodeId).zip(&self.nodes) {
+            let arrays = match &node.op {
+                Op::Put(array, ..) => vec![*array],
+                // A loop's node follows those of its puts.
+                Op::Loop(looped) if !writers.is_empty() => self.arrays_written_in(looped),
+                _ => continue,
+            };
+            arrays.into_iter().for_each(|array| writers.entry(array).or_default().push(Value::Node(id)));
+        }
+        writers
+    }
+}
+
+impl Rebuild<'_> {
+    pub(super) fn array(&mut self, id: NodeId, array: &Array) -> Result<NodeId> {
+        let entries: Vec<Value> = array.entries.iter().map(|entry| self.value(*entry)).collect();
+        if self.live[id.index()] != Need::WrittenArray {
+            return self.builder.table(&entries);
+        }
+        let range = self.assumed[id.index()].unwrap_or(self.builder.range(entries[0]));
+        self.builder.array(&entries, range)
+    }
+
+    pub(super) fn put(&mut self, array: NodeId, place: Value, value: Value) -> Result<()> {
+        let Some(built) = self.built[array.index()].and_then(Value::node) else { return Ok(()) };
+        let bounds = self.source.node(array).range;
+        let confined = |range: Range| Range::new(bounds.clamp(range.low), bounds.clamp(range.high));
+        let (start, reached) = (self.builder.range(Value::Node(built)), confined(self.builder.range(value)));
+        let range = self.assumed[array.index()].map_or(start, |assumed| assumed.union(start));
+        if !reached.within(range) {
+            self.assumed[array.index()] = Some(confined(widened(range, reached, &self.landmarks())));
+            self.settled = false;
+        }
+        self.builder.put(built, place, value)
+    }
+}
