@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from operator import itemgetter
 from types import CodeType, FrameType
 from typing import Any
 
@@ -21,8 +22,8 @@ from rollwright._rules.values import Value
 
 _PLAIN = (int, float, Fraction, str)
 _MUTABLE = (dict, list, set)
-_BLOCK = re.compile(r"^([ \t]*)with\b", re.MULTILINE)
-_JUMP = re.compile(r"^([ \t]*|.*[:;][ \t]*)(?:return|break|continue)\b", re.MULTILINE)
+_BLOCK = re.compile(r"\n([ \t]*)with\b")
+_JUMP = re.compile("return|break|continue")
 
 
 def watch_block(trace: Trace, frame: FrameType, *, loop: bool) -> Callable[[], None] | None:
@@ -93,13 +94,11 @@ def _read_first(frame: FrameType, name: str, offset: int) -> bool:
 @lru_cache(maxsize=1024)
 def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
     """By the lines of its heading, the statement that jumps out of each `with` block of a function."""
-    source = _source_of(code, filename)
-    # Parsing takes as long as tracing, and most functions jump only from outside all their blocks.
-    outermost = min(map(len, _BLOCK.findall(source)), default=0)
-    if all(len(before) <= outermost and before.isspace() for before in _JUMP.findall(source)):
+    source, skipped = _source_of(code, filename), code.co_firstlineno - 1
+    if not _may_jump(source):
         return {}
     try:
-        tree = ast.parse(source)
+        tree = ast.parse("if 1:" * source[0].isspace() + "\n" * skipped + source)
     except SyntaxError:
         return {}
     return {
@@ -111,16 +110,26 @@ def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
 
 
 def _source_of(code: CodeType, filename: str) -> str:
-    """The function alone, on its own line numbers, since a whole module takes milliseconds to parse."""
+    """The function alone, since a whole module takes milliseconds to parse."""
     lines, start = linecache.getlines(filename), code.co_firstlineno - 1
     if start >= len(lines):
         return ""
     depth = len(lines[start]) - len(lines[start].lstrip())
-    # Its last lines may have compiled to nothing.
-    end = max(last or 0 for _, last, _, _ in code.co_positions())
+    # Its last lines may have no code of their own.
+    end = max(filter(None, map(itemgetter(2), code.co_lines())))
     while end < len(lines) and (lines[end][: depth + 1].isspace() or lines[end].lstrip()[0] in "#)]}"):
         end += 1
-    return ("if 1:" if depth else "") + "\n" * start + "".join(lines[start:end])
+    return "".join(lines[start:end])
+
+
+def _may_jump(source: str) -> bool:
+    """False for most functions, whose jumps each begin a line that is no deeper than any block's heading."""
+    outermost = min(map(len, _BLOCK.findall(source)), default=0)
+    for jump in _JUMP.finditer(source):
+        before = source[source.rfind("\n", 0, jump.start()) + 1 : jump.start()]
+        if len(before) > outermost or not before.isspace():
+            return True
+    return False
 
 
 def _inside(node: ast.AST) -> Iterator[ast.AST]:
