@@ -92,3 +92,19 @@ def test_ctrl_c_stops_a_run_that_would_take_days(text, threads):
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012
         threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
         batch.row_sums(1, [0], threads=threads)
+
+
+@pytest.mark.parametrize(
+    ("declared", "column", "bounds"),
+    [
+        ((1, 100), [3, 18], (1, 31)),
+        ((1, 20), [3, 18], (1, 20)),
+        ((-100, 100), [-5, -3], (-8, 0)),
+        ((-(2**63), 2**63 - 1), [-(2**63), 2**63 - 1], (-(2**63), 2**63 - 1)),
+    ],
+)
+def test_a_loose_batch_rounds_its_bounds_outward(declared, column, bounds):
+    builder = _core.Builder()
+    batch = _core.Batch(builder.finish([builder.input(*declared)]), [np.array(column)], 2, loose=True)
+    assert batch.ranges == (bounds,)
+    assert batch.sample(0, [0], ["int64"])[0].tolist() == column

@@ -214,14 +214,14 @@ class Action(Rule, Member, Generic[P, R]):
 
     def __call__(self, actor: object, /, *args: P.args, **keywords: P.kwargs) -> Bound[R]:
         """How a replacement calls the action that it replaces."""
-        return cast(Bound[R], self.bind(actor, *args, **keywords))
+        return cast("Bound[R]", self.bind(actor, *args, **keywords))
 
 
 class Scenario(Rule, Generic[P, R]):
     """What `@scenario` makes of a function. Calling it gives a `Bound`."""
 
     def __call__(self, /, *args: P.args, **keywords: P.kwargs) -> Bound[R]:
-        return cast(Bound[R], self.bind(*args, **keywords))
+        return cast("Bound[R]", self.bind(*args, **keywords))
 
 
 def action(function: Callable[Concatenate[C, Roller, P], Result]) -> Action[P, Result]:

@@ -48,13 +48,16 @@ class Batch:
 
     What a seed gives depends only on the program, the inputs and `trials`: never on the slots asked
     for, the threads, the CPU, or how blocks are shared between calls or processes. Compiled plans are
-    cached, and a batch pickles as its three arguments.
+    cached, and a batch pickles as its arguments. A `loose` one compiles for rounder bounds than its
+    columns have, so that other columns are likely to find its plan.
 
     A slot is a place among the program's outputs. `threads=None` means every core. Each method releases
     the GIL, sees Ctrl-C, and raises the first failure of the earliest failing block.
     """
 
-    def __new__(cls, program: Program, inputs: Sequence[int | NDArray[Any]], trials: int) -> Batch: ...
+    def __new__(
+        cls, program: Program, inputs: Sequence[int | NDArray[Any]], trials: int, loose: bool = False
+    ) -> Batch: ...
     @property
     def trials(self) -> int: ...
     @property

@@ -94,7 +94,8 @@ class Grouping:
         for place, path in pattern.places.items():
             inputs[place] = own[path]
         columns = {stored: numbers[path] for path, stored in pattern.stored.items()}
-        sheet = _core.Batch(pattern.program, inputs, self._count if isinstance(rows, slice) else len(rows))
+        size = self._count if isinstance(rows, slice) else len(rows)
+        sheet = _core.Batch(pattern.program, inputs, size, loose=True)
         group = Group(rows, pattern.blank, columns, sheet, pattern.outputs)
         self._check_limits(group, pattern)
         return group

@@ -40,6 +40,7 @@ pub struct Batch {
     inputs: Vec<Py<PyAny>>,
     /// The places of the inputs that are columns.
     columns: Vec<usize>,
+    loose: bool,
     compiled: Arc<Compiled>,
     #[pyo3(get)]
     trials: u64,
@@ -53,7 +54,13 @@ type Summed<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>);
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(program: &Bound<Program>, mut inputs: Vec<Bound<PyAny>>, trials: &Bound<PyAny>) -> PyResult<Self> {
+    #[pyo3(signature = (program, inputs, trials, loose=false))]
+    fn new(
+        program: &Bound<Program>,
+        mut inputs: Vec<Bound<PyAny>>,
+        trials: &Bound<PyAny>,
+        loose: bool,
+    ) -> PyResult<Self> {
         let trials = u64::try_from(integer(trials, "trials")?)
             .map_err(|_| UsageError::new_err(format!("trials must be 0 or more, not {trials}")))?;
         let mut request =
@@ -74,17 +81,28 @@ impl Batch {
         }
         let columns: Vec<Column> = lent.iter().map(Lent::column).collect::<PyResult<_>>()?;
         for (&place, column) in request.columns.iter().zip(&columns) {
-            request.inputs[place] = arrays::range(py, *column).unwrap_or(request.inputs[place]);
+            if let Some(range) = arrays::range(py, *column) {
+                let declared = program.get().0.inputs.get(place).filter(|each| loose && range.within(**each));
+                request.inputs[place] = declared.map_or(range, |declared| loosened(range, *declared));
+            }
         }
         let places = request.columns.clone();
         let compiled = plans::plan(program, request)?;
         let blocks = core::Batch::new(&compiled.plan, &columns, trials).or_raise()?.blocks();
         let inputs = inputs.into_iter().map(Bound::unbind).collect();
-        Ok(Self { program: program.clone().unbind(), inputs, columns: places, compiled, trials, blocks })
+        Ok(Self {
+            program: program.clone().unbind(),
+            inputs,
+            columns: places,
+            loose,
+            compiled,
+            trials,
+            blocks,
+        })
     }
 
-    fn __getnewargs__(&self) -> (&Py<Program>, &[Py<PyAny>], u64) {
-        (&self.program, &self.inputs, self.trials)
+    fn __getnewargs__(&self) -> (&Py<Program>, &[Py<PyAny>], u64, bool) {
+        (&self.program, &self.inputs, self.trials, self.loose)
     }
 
     fn __repr__(&self) -> String {
@@ -158,6 +176,13 @@ impl Batch {
         });
         Ok(summed.collect())
     }
+}
+
+/// Rounds each end away from 0 to a whole number of bits, so that similar columns share a plan.
+fn loosened(range: Range, declared: Range) -> Range {
+    let filled = |end: i64| i64::MAX >> (end.max(0).leading_zeros() - 1);
+    let low = if range.low < 0 { !filled(!range.low) } else { 0 };
+    Range::new(declared.clamp(low), declared.clamp(filled(range.high)))
 }
 
 fn blocks(first: u64, count: Option<u64>) -> std::ops::Range<u64> {
