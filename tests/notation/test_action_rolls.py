@@ -37,8 +37,10 @@ def test_a_roll_in_a_cycle_is_freed():
         pass
 
     bound, marker = blast(bonus=1), Marker()
-    bound.keywords["cycle"] = (rw.roll(bound), marker)
+    roll = rw.roll(bound)
+    assert roll.title == "blast(bonus=1)"
+    bound.keywords["cycle"] = roll, marker
     alive = weakref.ref(marker)
-    del bound, marker
+    del bound, roll, marker
     gc.collect()
     assert alive() is None

@@ -14,19 +14,30 @@ def test_every_number_can_be_a_rule_value():
     notation = _core.Notation("(@_1)d(@_2)!kh(@_3)cs>=(@_4)+(@_5)+@_1")
     assert (notation.variables, notation.throws_dice) == (["_1", "_2", "_3", "_4", "_5"], True)
     builder = _core.Builder()
-    builder.note(["Attack"], [])
     total = notation.build(builder, [builder.input() for _ in range(5)])
-    builder.note(["|hit|pool|"], [])
     program = builder.finish([total])
     inputs, faces = [2, 6, 2, 5, 10], [6, 1, 5]
     assert program.roll(inputs, faces=faces)[0] == (14,)
 
-    trial = _core.Trial(None, None, {}, program, inputs, None, faces)
-    note, (label, _, [throw]) = trial._steps("|")
-    assert (note, label, throw["notation"]) == ("Attack", "hit", "2d6!kh2")
-    assert [die["kept"] for die in throw["dice"]] == [True, False, True]
-    assert trial._lines("|", None) == "\nAttack\n  hit: pool (6!, 1 dropped, 5)"
-    assert trial._lines("|", str.upper) == "  \nATTACK  \n- HIT: POOL (6!, ~~1~~, 5)"
+
+def test_a_throw_is_told_with_its_numbers_worked_out():
+    @rw.scenario
+    def throw_twice(roll, count):
+        rw.note("Attack!")
+        roll(f"{count}d6!kh{count}", "*hit*")
+        roll.pool("{2d6+1d8}dl1")
+
+    roll = rw.roll(throw_twice(2), faces=[6, 1, 5, 1, 5, 4])
+    note, first, second = roll.to_dict()["steps"]
+    assert note == {"note": "Attack!"}
+    assert [step["throws"][0]["notation"] for step in (first, second)] == ["2d6!kh2", "{2d6+1d8}dl1"]
+    assert [die["kept"] for die in first["throws"][0]["dice"]] == [True, False, True]
+    assert roll.markdown().split("  \n") == [
+        r"throw\_twice(count=2)",
+        "Attack!",
+        r"- \*hit\*: 2d6!kh2 (6!, ~~1~~, 5) = 11",
+        "- {2d6+1d8}dl1 (~~1~~, 5, 4)",
+    ]
 
 
 def test_a_formula_stays_exact():
@@ -49,12 +60,8 @@ def test_dice_on_a_branch_not_taken_neither_throw_nor_fail():
 def test_a_pool_can_be_read():
     builder = _core.Builder()
     thrown = _core.Notation("{2d6+1d8}dl1").build_pool(builder, [])
-    builder.note(["|||"], [])
     program = builder.finish([builder.read(thrown, "lowest", 1)])
     assert program.roll([], faces=[1, 5, 4])[0] == (4,)
-    [(_, _, [throw])] = _core.Trial(None, None, {}, program, [], None, [1, 5, 4])._steps("|")
-    assert throw["notation"] == "{2d6+1d8}dl1"
-    assert [die["kept"] for die in throw["dice"]] == [False, True, True]
 
 
 @pytest.mark.parametrize("text", ["2d6+1", "2d6+1d8", "5d10cs>=7", "{1d6,1d8}", "3"])

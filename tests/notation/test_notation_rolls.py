@@ -121,10 +121,11 @@ def test_pickling_keeps_everything():
 
 def test_an_action_rolls_itself():
     class Action:
-        def _roll(self, *options):
-            return options
+        @staticmethod
+        def _roll(action, *options):
+            return type(action), *options
 
-    assert rw.roll(Action(), seed=1, explode_depth=2) == (1, None, 2, None)
+    assert rw.roll(Action(), seed=1, explode_depth=2) == (Action, 1, None, 2, None)
     with pytest.raises(rw.UsageError, match="dialect="):
         rw.roll(Action(), dialect="avrae")
 

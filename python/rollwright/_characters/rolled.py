@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import partial
+from functools import cached_property
+from operator import countOf
 from typing import Any, Protocol
 
 from pydantic import BaseModel
@@ -18,65 +19,18 @@ from rollwright._plan import Outcome, Plan, adjusted
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK
 
-_ROLE = re.compile("⟨([^⟩\n]*)⟩")
+_ROLE = re.compile("⟨([^⟩]*)⟩")
 _MARKUP = re.compile(r"[\\`*_~|<>\[\]#&]")
 
 
 class _Bound(Protocol):
     compiled: Compiled
     inputs: list[int]
-    _setting: _Setting
+    _script: _core.Script
 
     @property
     def arguments(self) -> dict[str, Any]: ...
     def plan(self, including: Iterable[str] = ()) -> Plan: ...
-
-
-class _Setting:
-    """All that telling a roll needs and the dice do not change, worked out once for a bound action."""
-
-    __slots__ = ("arguments", "title", "writes")
-
-    def __init__(self, bound: _Bound) -> None:
-        self.title, self.arguments = str(bound), bound.arguments
-        self.writes = [
-            (path_name(path), _stored(self.arguments, path), output)
-            for path, output in bound.compiled.writes.items()
-            if path[-1] is not PRESENT
-        ]
-
-    def named(self, text: str) -> str:
-        """The text with characters' names in place of their roles."""
-        if "⟨" not in text:
-            return text
-        names = dict(_names_by_role(self.arguments))
-        return _ROLE.sub(lambda role: _name_in(role[1], names), text)
-
-
-class Rolling:
-    """What `roll` asks of a bound action."""
-
-    __slots__ = ("_setting",)
-    _setting: _Setting
-
-    def _roll(
-        self: _Bound, seed: Any, faces: Any, explode_depth: int | None, limits: _core.Limits | None
-    ) -> ActionRoll:
-        compiled = self.compiled
-        program, adjust = compiled.program, None
-        if explode_depth is not None or limits is not None:
-            adjust = partial(adjusted, explode_depth=explode_depth, limits=limits)
-            program = adjust(program)
-        return ActionRoll(self, adjust, compiled.outputs, program, self.inputs, seed, faces)
-
-
-def _setting_of(bound: _Bound) -> _Setting:
-    try:
-        return bound._setting
-    except AttributeError:
-        pass
-    bound._setting = _Setting(bound)
-    return bound._setting
 
 
 class ActionRoll(_core.Trial, Mapping[str, Any]):
@@ -88,7 +42,7 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
 
     def _afterwards(self, name: str) -> Any:
         plan = self._bound.plan([name])
-        program = self._adjust(plan.program) if self._adjust else plan.program
+        program = adjusted(plan.program, explode_depth=self._explode_depth, limits=self._limits)
         return plan.outputs[name].read(program.roll(plan.inputs, faces=self.faces)[0])
 
     def __iter__(self) -> Iterator[str]:
@@ -98,14 +52,13 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
         return len(self._bound.compiled.declared)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        options = self._adjust.keywords if self._adjust else {}
-        replay = partial(_core.roll, faces=self.faces, **options)
-        return replay, (self._bound,), (None, {"seed": self.seed})
+        replay = self._bound, None, self.faces, self._explode_depth, self._limits
+        return ActionRoll, replay, (None, {"seed": self.seed})
 
     @property
     def title(self) -> str:
         """The action and its arguments, as the narration heads it."""
-        return _setting_of(self._bound).title
+        return self._script().title
 
     @property
     def after(self) -> dict[str, Any]:
@@ -119,40 +72,11 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
     @property
     def changes(self) -> dict[str, tuple[Outcome, Outcome]]:
         """Each stored value that the roll changed, before and after."""
-        return {
-            name: (before, after)
-            for name, before, output in _setting_of(self._bound).writes
-            if (after := self._read(output)) != before
-        }
-
-    def _results(self, setting: _Setting) -> list[str]:
-        """The lines that close the narration."""
-        declared = self._bound.compiled.declared
-        lines = [self._listed(declared)] if declared else []
-        for name, before, output in setting.writes:
-            if (after := self._read(output)) == before:
-                continue
-            role, is_effect, slot = name.partition(".effects.")
-            if not is_effect:
-                lines.append(f"{name}: {before} → {after}")
-            elif slot.endswith(".points"):
-                change = "ends" if not after else "starts" if not before else f"is now of {after} points"
-                lines.append(f"{role}: {slot.removesuffix('.points')} {change}")
-        return lines
-
-    def __str__(self) -> str:
-        setting = _setting_of(self._bound)
-        return "\n".join(
-            [setting.title + setting.named(self._lines(TOTAL_MARK, None)), *self._results(setting)]
-        )
+        return {name: (before, after) for name, before, after in self._script().changes(self)}
 
     def markdown(self) -> str:
         """The narration for a chat message, with names and notes escaped."""
-        setting = _setting_of(self._bound)
-        story = self._lines(TOTAL_MARK, lambda words: _escape_markdown(setting.named(words)))
-        return "  \n".join(
-            [_escape_markdown(setting.title) + story, *map(_escape_markdown, self._results(setting))]
-        )
+        return self._script().narrate(self, _escape_markdown)
 
     def _repr_html_(self) -> str:
         from rollwright._display.notebook import roll_html
@@ -164,12 +88,11 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
 
     def to_dict(self) -> dict[str, Any]:
         """JSON-ready. Its `faces` replay the roll."""
-        named = _setting_of(self._bound).named
         steps = [
-            {"note": named(step)}
+            {"note": step}
             if isinstance(step, str)
-            else {"label": named(step[0]), "notation": step[1], "throws": step[2]}
-            for step in self._steps(TOTAL_MARK)
+            else {"label": step[0], "notation": step[1], "throws": step[2]}
+            for step in self._script().steps(self)
         ]
         return {
             "action": self.title,
@@ -185,16 +108,62 @@ class ActionRoll(_core.Trial, Mapping[str, Any]):
         }
 
 
+class Rolling:
+    """What `roll` and its result ask of a bound action."""
+
+    __slots__ = ("_script",)
+    _script: _core.Script
+    _roll = ActionRoll
+
+    @staticmethod
+    def _adjusted(program: _core.Program, depth: int | None, limits: _core.Limits | None) -> _core.Program:
+        return adjusted(program, explode_depth=depth, limits=limits)
+
+    def _write_script(self: _Bound) -> _core.Script:
+        compiled, arguments = self.compiled, self.arguments
+        outputs = [(name, compiled.outputs[name]) for name in compiled.declared]
+        writes = [
+            (path_name(path), _stored(arguments, path), output)
+            for path, output in compiled.writes.items()
+            if path[-1] is not PRESENT
+        ]
+        self._script = _core.Script(str(self), outputs, writes, TOTAL_MARK, _Names(arguments), _change_line)
+        return self._script
+
+
+class _Names:
+    """Puts characters' names in place of the roles in a text."""
+
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        self._arguments = arguments
+
+    @cached_property
+    def _by_role(self) -> dict[str, str]:
+        return dict(_names_by_role(self._arguments))
+
+    def __call__(self, text: str) -> str:
+        return _ROLE.sub(self._name_in, text)
+
+    def _name_in(self, mention: re.Match[str]) -> str:
+        role, *candidates = mention[1].split("|")
+        role = candidates[int(role)] if candidates and role.isdecimal() else role
+        name = self._by_role.get(role)
+        return f"{name} ({role})" if name and countOf(self._by_role.values(), name) > 1 else name or role
+
+
+def _change_line(name: str, before: Outcome, after: Outcome) -> str | None:
+    role, is_effect, slot = name.partition(".effects.")
+    if not is_effect:
+        return f"{name}: {before} → {after}"
+    if not slot.endswith(".points"):
+        return None
+    change = "ends" if not after else "starts" if not before else f"is now of {after} points"
+    return f"{role}: {slot.removesuffix('.points')} {change}"
+
+
 def _escape_markdown(text: str) -> str:
     """Unlike a table's cell, a player's text may start a line, and its backticks are not code."""
     return _MARKUP.sub(lambda markup: "\\" + markup[0], text)
-
-
-def _name_in(mention: str, names: Mapping[str, str]) -> str:
-    role, *candidates = mention.split("|")
-    role = candidates[int(role)] if candidates and role.isdecimal() else role
-    name = names.get(role)
-    return f"{name} ({role})" if name and list(names.values()).count(name) > 1 else name or role
 
 
 def _names_by_role(held: object, path: Path = ()) -> Iterator[tuple[str, str]]:

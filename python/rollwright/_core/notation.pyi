@@ -1,5 +1,4 @@
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Protocol, Self, SupportsFloat, TypeAlias, TypedDict, TypeVar, final, overload
 
 from rollwright._plan import Outcome, Output
@@ -13,9 +12,9 @@ class _HasValues(Protocol):
     def value_of(self, name: str, /) -> SupportsFloat: ...
 
 class _Rolls(Protocol[_Result_co]):
-    def _roll(
-        self, seed: Seed, faces: Sequence[int] | None, explode_depth: int | None, limits: Limits | None, /
-    ) -> _Result_co: ...
+    @property
+    def _roll(self) -> Callable[[Any, Seed, Sequence[int] | None, int | None, Limits | None], _Result_co]:
+        """It is given the subject itself, then `seed`, `faces`, `explode_depth` and `limits`."""
 
 Variables: TypeAlias = Mapping[str, SupportsFloat] | _HasValues
 
@@ -124,21 +123,20 @@ class Notation:
         """The throw of text that is one dice term, or a group with one member."""
 
 class Trial:
-    """One roll of a rule's program. A name that is not among `outputs` goes to a subclass's `_afterwards`."""
+    """One roll of a bound action. A name that is not among its outputs goes to a subclass's `_afterwards`."""
 
     seed: int | None
     _bound: Any
-    _adjust: partial[Program] | None
+    _explode_depth: int | None
+    _limits: Limits | None
 
     def __new__(
         cls,
         bound: object,
-        adjust: partial[Program] | None,
-        outputs: dict[str, Output],
-        program: Program,
-        inputs: list[int],
         seed: Seed,
         faces: Sequence[int] | None,
+        explode_depth: int | None,
+        limits: Limits | None,
         /,
     ) -> Self: ...
     @property
@@ -146,9 +144,29 @@ class Trial:
         """Every die thrown, in order. Given as `faces=`, they replay the roll."""
     def __getitem__(self, name: str, /) -> Any: ...
     def _read(self, output: Output) -> Outcome: ...
-    def _listed(self, names: tuple[str, ...]) -> str:
-        """Each name and its value, on one line."""
-    def _lines(self, mark: str, escape: Callable[[str], str] | None) -> str:
-        """Each note and `roll(...)` after a line break: in Markdown, if its words can be escaped."""
-    def _steps(self, mark: str) -> list[str | tuple[str, str, list[ThrowData]]]:
+    def _script(self) -> Script:
+        """The bound action's `_script`, for which its `_write_script()` is called if there is none yet."""
+
+@final
+class Script:
+    """How the rolls of one bound action are told.
+
+    `mark` starts the note that follows a throw, and separates its label, text and total.
+    """
+
+    def __new__(
+        cls,
+        title: str,
+        outputs: Sequence[tuple[str, Output]],
+        writes: Sequence[tuple[str, Outcome, Output]],
+        mark: str,
+        named: Callable[[str], str],
+        tell_change: Callable[[str, Outcome, Outcome], str | None],
+    ) -> Script: ...
+    @property
+    def title(self) -> str: ...
+    def narrate(self, trial: Trial, escape: Callable[[str], str] | None) -> str:
+        """It is Markdown if `escape` is given."""
+    def changes(self, trial: Trial) -> list[tuple[str, Outcome, Outcome]]: ...
+    def steps(self, trial: Trial) -> list[str | tuple[str, str, list[ThrowData]]]:
         """Notes as they are, and each `roll(...)` as its label, its text and its throws."""

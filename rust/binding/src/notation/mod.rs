@@ -4,6 +4,7 @@ mod cache;
 mod options;
 mod pointing;
 mod roll;
+mod script;
 mod story;
 mod table;
 mod text;
@@ -13,6 +14,7 @@ use pyo3::prelude::*;
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<roll::Roll>()?;
+    module.add_class::<script::Script>()?;
     module.add_class::<trial::Trial>()?;
     module.add_class::<text::Notation>()?;
     module.add_function(wrap_pyfunction!(roll::roll, module)?)?;

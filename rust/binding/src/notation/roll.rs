@@ -35,9 +35,10 @@ pub fn roll<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = subject.py();
     let Ok(text) = subject.cast::<PyString>() else {
+        // It is passed its subject, so that a class can stand there and no Python need run.
         let method = subject.getattr_opt(intern!(py, "_roll"))?;
         check_subject(subject, method.is_some(), dialect, variables)?;
-        return method.into_bound_py_any(py)?.call1((seed, faces, explode_depth, limits));
+        return method.into_bound_py_any(py)?.call1((subject, seed, faces, explode_depth, limits));
     };
     let entry = compiled(py, text_of(text)?, Options::new(dialect, explode_depth, limits)?, variables)?;
     let (origin, seed) = match faces {

@@ -1,13 +1,13 @@
-//! The throws and notes of a rule's roll, as text and as data.
+//! The steps of a rule's roll, and throws as data.
 
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyDict, PyList};
-use pyo3::{IntoPyObjectExt, intern};
-use rollwright_core::notation::{Style, Throw};
+use pyo3::types::{IntoPyDict, PyDict};
+use rollwright_core::notation::Throw;
 use rollwright_core::roll::{Event, RolledDie};
 
-enum Step<'a> {
+pub enum Step<'a> {
     Note(&'a str),
     /// One `roll(...)` of the rule. A pool has no total.
     Roll {
@@ -18,8 +18,13 @@ enum Step<'a> {
     },
 }
 
+fn marked(note: &str, mark: char) -> Option<[&str; 3]> {
+    let (label, rest) = note.strip_prefix(mark)?.split_once([mark])?;
+    rest.split_once([mark]).map(|(text, total)| [label, text, total])
+}
+
 /// A note that `mark` starts, and divides into label, text and total, closes the throws before it.
-fn each_step(events: Vec<Event>, mark: char, mut take: impl FnMut(Step) -> PyResult<()>) -> PyResult<()> {
+pub fn each_step(events: Vec<Event>, mark: char, mut take: impl FnMut(Step) -> PyResult<()>) -> PyResult<()> {
     let mut throws = Vec::new();
     for event in events {
         let note = match event {
@@ -29,8 +34,7 @@ fn each_step(events: Vec<Event>, mark: char, mut take: impl FnMut(Step) -> PyRes
                 continue;
             }
         };
-        let mut parts = note.split([mark]);
-        if let [_, Some(label), Some(text), Some(total), None] = [(); 5].map(|()| parts.next()) {
+        if let Some([label, text, total]) = marked(&note, mark) {
             if throws.iter().any(|throw| !throw.hand.dice.is_empty()) {
                 take(Step::Roll { label, text, throws: &throws, total })?;
             }
@@ -40,56 +44,6 @@ fn each_step(events: Vec<Event>, mark: char, mut take: impl FnMut(Step) -> PyRes
         }
     }
     Ok(())
-}
-
-/// A line for each step, each after a line break. It is Markdown if `escape` is given for the rule's own words.
-pub fn lines(events: Vec<Event>, mark: char, escape: Option<&Bound<PyAny>>) -> PyResult<String> {
-    let (style, line_break, indent) =
-        if escape.is_some() { (Style::Markdown, "  \n", "- ") } else { (Style::Plain, "\n", "  ") };
-    let push_words = |out: &mut String, words: &str| {
-        match escape {
-            Some(escape) => out.push_str(escape.call1((words,))?.extract()?),
-            None => out.push_str(words),
-        }
-        Ok(())
-    };
-    let mut out = String::with_capacity(240);
-    each_step(events, mark, |step| {
-        out.push_str(line_break);
-        let (label, text, throws, total) = match step {
-            Step::Note(note) => return push_words(&mut out, note),
-            Step::Roll { label, text, throws, total } => (label, text, throws, total),
-        };
-        out.push_str(indent);
-        if !label.is_empty() {
-            push_words(&mut out, label)?;
-            out.push_str(": ");
-        }
-        push_words(&mut out, text)?;
-        for throw in throws {
-            out.push(' ');
-            throw.push_dice(&mut out, style);
-        }
-        if !total.is_empty() {
-            out.extend([" = ", total]);
-        }
-        Ok(())
-    })?;
-    Ok(out)
-}
-
-/// Notes as they are, and each `roll(...)` as its label, its text and its throws.
-pub fn steps(py: Python<'_>, events: Vec<Event>, mark: char) -> PyResult<Bound<'_, PyList>> {
-    let steps = PyList::empty(py);
-    each_step(events, mark, |step| {
-        steps.append(match step {
-            Step::Note(note) => note.into_bound_py_any(py)?,
-            Step::Roll { label, text, throws, .. } => {
-                (label, text, throws_data(py, throws)?).into_bound_py_any(py)?
-            }
-        })
-    })?;
-    Ok(steps)
 }
 
 pub fn throws_data<'py>(py: Python<'py>, throws: &[Throw]) -> PyResult<Vec<Bound<'py, PyDict>>> {

@@ -5,16 +5,20 @@ use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit, intern};
 use rollwright_core::roll::{Event, Given};
 
-use super::story;
+use super::script::Script;
 use crate::errors::OrRaise;
 use crate::program::{Program, with_roller};
+
+type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 #[pyclass(subclass, mapping, module = "rollwright._core")]
 pub struct Trial {
     #[pyo3(get, name = "_bound")]
     bound: Py<PyAny>,
-    #[pyo3(get, name = "_adjust")]
-    adjust: Py<PyAny>,
+    #[pyo3(get, name = "_explode_depth")]
+    explode_depth: Option<Py<PyAny>>,
+    #[pyo3(get, name = "_limits")]
+    limits: Option<Py<PyAny>>,
     /// The host's `Output` for each name.
     outputs: Py<PyDict>,
     program: Py<Program>,
@@ -28,7 +32,7 @@ pub struct Trial {
 }
 
 impl Trial {
-    fn events(&self) -> PyResult<Vec<Event>> {
+    pub fn events(&self) -> PyResult<Vec<Event>> {
         let (program, mut faces) = (&self.program.get().0, Given::new(&self.faces));
         with_roller(|roller| roller.narrate(program, &self.inputs, &mut faces)).or_raise()
     }
@@ -37,22 +41,39 @@ impl Trial {
 #[pymethods]
 impl Trial {
     #[new]
-    #[pyo3(signature = (bound, adjust, outputs, program, inputs, seed, faces, /))]
+    #[pyo3(signature = (bound, seed, faces, explode_depth, limits, /))]
     fn new(
-        bound: Py<PyAny>,
-        adjust: Py<PyAny>,
-        outputs: Py<PyDict>,
-        program: Py<Program>,
-        inputs: &Bound<PyList>,
-        seed: Option<&Bound<PyAny>>,
-        faces: Option<&Bound<PyAny>>,
+        bound: Bound<PyAny>,
+        seed: Argument,
+        faces: Argument,
+        explode_depth: Option<Py<PyAny>>,
+        limits: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
-        let (given, mut inputs) = (inputs, Vec::with_capacity(inputs.len()));
+        let py = bound.py();
+        let compiled = bound.getattr(intern!(py, "compiled"))?;
+        let mut program = compiled.getattr(intern!(py, "program"))?;
+        if explode_depth.is_some() || limits.is_some() {
+            program = bound.call_method1(intern!(py, "_adjusted"), (program, &explode_depth, &limits))?;
+        }
+        let program = program.cast_into::<Program>()?.unbind();
+        let outputs = compiled.getattr(intern!(py, "outputs"))?.cast_into::<PyDict>()?.unbind();
+        let given = bound.getattr(intern!(py, "inputs"))?.cast_into::<PyList>()?;
+        let mut inputs = Vec::with_capacity(given.len());
         for input in given {
             inputs.push(input.extract()?);
         }
         let (numbers, faces, seed) = program.get().rolled(&inputs, seed, faces)?;
-        Ok(Self { bound, adjust, outputs, program, inputs, numbers, faces, seed })
+        Ok(Self {
+            bound: bound.unbind(),
+            explode_depth,
+            limits,
+            outputs,
+            program,
+            inputs,
+            numbers,
+            faces,
+            seed,
+        })
     }
 
     /// What is no output of the program is left to the subclass.
@@ -68,7 +89,7 @@ impl Trial {
 
     /// `Output.read`, which a plain number or flag does not need Python for.
     #[pyo3(name = "_read")]
-    fn read<'py>(&self, output: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+    pub fn read<'py>(&self, output: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let (py, kind) = (output.py(), output.get_borrowed_item(0)?);
         let slot: usize = output.get_borrowed_item(1)?.cast::<PyTuple>()?.get_borrowed_item(0)?.extract()?;
         match self.numbers.get(slot) {
@@ -78,25 +99,19 @@ impl Trial {
         }
     }
 
-    #[pyo3(name = "_listed")]
-    fn listed(this: &Bound<Self>, names: &Bound<PyTuple>) -> PyResult<String> {
-        let mut out = String::with_capacity(120);
-        for name in names {
-            let (separator, value) =
-                (if out.is_empty() { "" } else { ", " }, Self::__getitem__(this, &name)?);
-            out.extend([separator, name.str()?.to_str()?, ": ", value.str()?.to_str()?]);
-        }
-        Ok(out)
+    /// It is written on first use, and kept by the bound action.
+    #[pyo3(name = "_script")]
+    fn script<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, Script>> {
+        let (bound, name) = (self.bound.bind(py), intern!(py, "_script"));
+        let script = match bound.getattr_opt(name)? {
+            Some(script) => script,
+            None => bound.call_method0(intern!(py, "_write_script"))?,
+        };
+        Ok(script.cast_into()?)
     }
 
-    #[pyo3(name = "_lines")]
-    fn lines(&self, mark: char, escape: Option<&Bound<PyAny>>) -> PyResult<String> {
-        story::lines(self.events()?, mark, escape)
-    }
-
-    #[pyo3(name = "_steps")]
-    fn steps<'py>(&self, py: Python<'py>, mark: char) -> PyResult<Bound<'py, PyList>> {
-        story::steps(py, self.events()?, mark)
+    fn __str__(&self, py: Python) -> PyResult<String> {
+        self.script(py)?.get().narrate(py, self, None)
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {

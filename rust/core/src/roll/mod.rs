@@ -77,7 +77,7 @@ impl Roller {
         inputs: &[i64],
         source: &mut impl Source,
     ) -> Result<Vec<Event>> {
-        self.story = Some(Vec::new());
+        self.story = Some(Vec::with_capacity(8));
         let outcome = self.run(program, inputs, source);
         let story = self.story.take().unwrap_or_default();
         outcome.map(|()| story)
