@@ -246,3 +246,8 @@ def test_only_text_and_actions_roll():
     assert "not int" in str(failure(rw.UsageError, 6))
     assert "must be called first" in str(failure(rw.UsageError, lambda: None))
     assert "Unicode" in str(failure(rw.NotationError, "1d6\ud800"))
+
+
+def test_advice_repeats_the_text_as_it_was_typed():
+    with pytest.raises(rw.NotationError, match=r"write `4d\(2×3\)ro1`"):
+        rw.roll("4d(2×3)r1")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
-from operator import countOf
 from typing import Any, Protocol
 
 from pydantic import BaseModel
@@ -19,7 +19,6 @@ from rollwright._plan import Outcome, Plan, adjusted
 from rollwright._rules.reads import Path, path_name
 from rollwright._rules.roller import TOTAL_MARK
 
-_ROLE = re.compile("⟨([^⟩]*)⟩")
 _MARKUP = re.compile(r"[\\`*_~|<>\[\]#&]")
 
 
@@ -131,24 +130,23 @@ class Rolling:
         return self._script
 
 
-class _Names:
-    """Puts characters' names in place of the roles in a text."""
+class _Names(dict[str, str]):
+    """The name for each mention of a role, found when it is first wanted."""
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         self._arguments = arguments
 
     @cached_property
     def _by_role(self) -> dict[str, str]:
-        return dict(_names_by_role(self._arguments))
+        """A name that several characters have is followed by the role."""
+        names = dict(_names_by_role(self._arguments))
+        uses = Counter(names.values())
+        return {role: f"{name} ({role})" if uses[name] > 1 else name for role, name in names.items() if name}
 
-    def __call__(self, text: str) -> str:
-        return _ROLE.sub(self._name_in, text)
-
-    def _name_in(self, mention: re.Match[str]) -> str:
-        role, *candidates = mention[1].split("|")
+    def __missing__(self, mention: str) -> str:
+        role, *candidates = mention.split("|")
         role = candidates[int(role)] if candidates and role.isdecimal() else role
-        name = self._by_role.get(role)
-        return f"{name} ({role})" if name and countOf(self._by_role.values(), name) > 1 else name or role
+        return self.setdefault(mention, self._by_role.get(role, role))
 
 
 def _change_line(name: str, before: Outcome, after: Outcome) -> str | None:

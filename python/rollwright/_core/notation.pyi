@@ -152,6 +152,7 @@ class Script:
     """How the rolls of one bound action are told.
 
     `mark` starts the note that follows a throw, and separates its label, text and total.
+    `names` gives the name for a role that a note mentions between `⟨` and `⟩`.
     """
 
     def __new__(
@@ -160,7 +161,7 @@ class Script:
         outputs: Sequence[tuple[str, Output]],
         writes: Sequence[tuple[str, Outcome, Output]],
         mark: str,
-        named: Callable[[str], str],
+        names: Mapping[str, str],
         tell_change: Callable[[str, Outcome, Outcome], str | None],
     ) -> Script: ...
     @property

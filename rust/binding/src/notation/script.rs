@@ -22,19 +22,26 @@ pub struct Script {
     /// Each stored value that the rule may write: its name, what it was, and its `Output`.
     writes: Vec<(Py<PyString>, Py<PyAny>, Py<PyTuple>)>,
     mark: char,
-    /// Puts characters' names in place of their roles, which are never written in ASCII alone.
-    named: Py<PyAny>,
+    /// Maps a role, as it is written between `⟨` and `⟩`, to its character's name.
+    names: Py<PyAny>,
     /// The line for a [`Change`], if it deserves one.
     tell_change: Py<PyAny>,
 }
 
 impl Script {
     fn named<'a>(&self, py: Python, words: &'a str) -> PyResult<Cow<'a, str>> {
-        Ok(if words.is_ascii() {
-            words.into()
-        } else {
-            self.named.call1(py, (words,))?.extract::<String>(py)?.into()
-        })
+        if words.is_ascii() {
+            return Ok(words.into());
+        }
+        let (mut named, mut rest) = (String::with_capacity(2 * words.len()), words);
+        while let Some((before, mention)) = rest.split_once('⟨')
+            && let Some((role, after)) = mention.split_once('⟩')
+        {
+            named.push_str(before);
+            named.push_str(self.names.bind(py).get_item(role)?.extract()?);
+            rest = after;
+        }
+        Ok((named + rest).into())
     }
 }
 
@@ -46,10 +53,10 @@ impl Script {
         outputs: Vec<(String, Py<PyTuple>)>,
         writes: Vec<(Py<PyString>, Py<PyAny>, Py<PyTuple>)>,
         mark: char,
-        named: Py<PyAny>,
+        names: Py<PyAny>,
         tell_change: Py<PyAny>,
     ) -> Self {
-        Self { title, outputs, writes, mark, named, tell_change }
+        Self { title, outputs, writes, mark, names, tell_change }
     }
 
     /// It is Markdown if `escape` is given, for all that is not dice.
@@ -128,6 +135,6 @@ impl Script {
     }
 
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(&self.named)
+        visit.call(&self.names)
     }
 }

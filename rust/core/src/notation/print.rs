@@ -10,7 +10,8 @@ use crate::program::{Modifier, Selector, Term};
 
 /// A few ASCII characters are quicker pushed than copied.
 #[inline(always)]
-pub(super) fn push_short(out: &mut String, text: &str) {
+pub(super) fn push_short(out: &mut String, text: &'static str) {
+    debug_assert!(text.is_ascii());
     text.bytes().for_each(|byte| out.push(char::from(byte & 0x7F)));
 }
 
@@ -98,7 +99,7 @@ impl<'a> Printer<'a> {
 
     /// Narration is spaced for reading.
     #[inline(always)]
-    fn sign(&mut self, sign: &str) {
+    fn sign(&mut self, sign: &'static str) {
         if self.scene.is_none() {
             return self.push_sign(sign);
         }
@@ -108,7 +109,7 @@ impl<'a> Printer<'a> {
     }
 
     #[inline]
-    pub fn push_sign(&mut self, sign: &str) {
+    pub fn push_sign(&mut self, sign: &'static str) {
         match self.scene.as_ref().map(|scene| scene.style) {
             Some(Style::Html) => self.text(sign),
             Some(Style::Markdown) if sign == "*" => self.text(sign),

@@ -112,7 +112,7 @@ impl Printer<'_> {
         if word.starts_with('!') && self.out.ends_with('!') {
             self.out.push(' ');
         }
-        push_short(&mut self.out, word);
+        self.out.push_str(word);
         self.selector(selector, seen);
     }
 
