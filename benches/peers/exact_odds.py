@@ -36,6 +36,8 @@ POOLS = {
     "10d6!": lambda: 10 @ d(6).explode(depth=10),
     "30d10!cs>=7": exploding_successes,
     "{3d6+3d8+3d10+3d12}kh3": lambda: icepool.standard_pool({6: 3, 8: 3, 10: 3, 12: 3}).highest(3).sum(),
+    "100d6dl1": lambda: d(6).highest(100, 99),
+    "max(10d6,8d8,6d10)": lambda: icepool.highest(10 @ d(6), 8 @ d(8), 6 @ d(10)),
 }
 
 

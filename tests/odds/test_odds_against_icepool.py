@@ -89,11 +89,49 @@ def test_generated_expressions(expression):
         ("25d{0,1,1,7}", lambda: 25 @ Die([0, 1, 1, 7])),
         ("40d10kh20", lambda: d(10).highest(40, 20)),
         ("30d6dl2", lambda: d(6).highest(30, 28)),
+        ("40d{-2,1,1,3}dh3", lambda: Die([-2, 1, 1, 3]).lowest(40, 37)),
+        ("max(1d300, 9d20, 2d6 * 20)", lambda: icepool.highest(d(300), 9 @ d(20), (2 @ d(6)) * 20)),
+        ("min(1d300, 9d20)", lambda: icepool.lowest(d(300), 9 @ d(20))),
         ("+".join(["1d6", "1d8"] * 20), lambda: 20 @ d(6) + 20 @ d(8)),
     ],
 )
 def test_large_pools(text, solve):
     assert rw.odds(text) == chances(solve())
+
+
+TOTALS = {
+    "1d4": d(4),
+    "2d3": 2 @ d(3),
+    "1d6-2": d(6) - 2,
+    "5": Die([5]),
+    "2d4kh1": d(4).highest(2),
+    "1d8": d(8),
+}
+
+
+@pytest.mark.parametrize("count", range(8))
+@pytest.mark.parametrize("rank", ["kh", "kl", "dh", "dl"])
+def test_a_group_keeps_some_of_its_totals(rank, count):
+    group = "{" + ",".join(TOTALS) + "}"
+
+    def kept(totals):
+        ordered = sorted(totals, reverse=rank[1] == "h")
+        return ordered[:count] if rank[0] == "k" else ordered[count:]
+
+    hands = icepool.Pool(list(TOTALS.values())).expand()
+    assert rw.odds(f"{group}{rank}{count}") == chances(hands.map(lambda hand: sum(kept(hand)), star=False))
+    again = hands.map(lambda hand: sum(sorted(kept(hand))[1:]), star=False)
+    assert rw.odds(f"{group}{rank}{count}dl1") == chances(again)
+
+
+def test_a_large_group_drops_a_few_totals():
+    group = "{" + ",".join(["4d6kh3"] * 12) + "}"
+    assert rw.odds(f"{group}dl2") == chances(d(6).highest(4, 3).highest(12, 10))
+
+
+def test_one_of_a_thousand_dice_is_dropped():
+    lowest = sum(Fraction(sides, 6) ** 1000 for sides in range(1, 7))
+    assert rw.odds("1000d6dl1").mean == 3500 - lowest
 
 
 @rw.scenario

@@ -50,6 +50,14 @@ def test_odds_too_big_are_refused(text):
         rw.odds(text)
 
 
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_larger_budget_is_advised_only_where_it_could_help(exact):
+    with pytest.raises(rw.LimitError, match=r"budget of memory.*raise budget=$"):
+        rw.odds("1d1000000000", exact=exact, budget=13)
+    with pytest.raises(rw.LimitError, match=r"4 GB limit of memory.*(simulate|floating-point odds)$"):
+        rw.odds("1d1000000000", exact=exact, budget=14)
+
+
 def test_the_budget_is_a_multiplier():
     with pytest.raises(rw.LimitError, match="budget"):
         rw.odds("2000d6", budget=0.001)

@@ -123,14 +123,6 @@ impl Words {
         self.words.len() / self.stride
     }
 
-    pub fn scale_all(&mut self, factor: &UBig) {
-        for place in 0..self.count() {
-            if self.room(place, 0).iter().fold(0, |any, word| any | word) != 0 {
-                self.scale(place, factor);
-            }
-        }
-    }
-
     /// The words of all the sums together.
     pub fn size(&self) -> usize {
         self.words.len()

@@ -31,7 +31,7 @@ impl Plan {
     /// A place for rows of these registers. `expected` is a guess at how many will be looked up.
     pub fn rows(&self, registers: &[Register], expected: usize) -> Rows {
         let ranges = registers.iter().map(|register| self.ranges[*register]);
-        let direct = Rows::within(ranges, 16 * expected.min(1 << 20));
+        let direct = Rows::within(ranges, expected);
         direct.unwrap_or_else(|| Rows::with_room(registers.len(), expected.min(200)))
     }
 }
@@ -64,7 +64,7 @@ pub struct Step {
     pub kernel: usize,
     pub instructions: Vec<Instruction>,
     pub kept: Vec<Register>,
-    /// Set where there is one value so far and one drawn, and only their sum or difference matters.
+    /// Set where there is one value so far and one drawn, and only their sum, difference or extreme matters.
     pub only: Option<Binary>,
 }
 

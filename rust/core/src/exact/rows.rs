@@ -35,8 +35,10 @@ impl Rows {
         Self { width, count: 0, cells: Vec::with_capacity(width * room), index }
     }
 
-    /// For rows whose cells lie in these ranges. Where no more than `most` are possible, they need no hashing.
-    pub fn within(ranges: impl ExactSizeIterator<Item = Range>, most: usize) -> Option<Self> {
+    /// For rows whose cells lie in these ranges. Where few are possible beside the number `expected`,
+    /// they need no hashing.
+    pub fn within(ranges: impl ExactSizeIterator<Item = Range>, expected: usize) -> Option<Self> {
+        let most = 16 * expected.min(1 << 20);
         let (width, mut size, mut origin) = (ranges.len(), 1_usize, 0_i64);
         let mut strides = SmallVec::new();
         for range in ranges {
@@ -45,7 +47,7 @@ impl Rows {
             let span = usize::try_from(range.high.abs_diff(range.low)).ok()?.checked_add(1)?;
             size = size.checked_mul(span).filter(|size| *size <= most)?;
         }
-        let (cells, slots) = (Vec::with_capacity(width * size.min(256)), vec![0; size]);
+        let (cells, slots) = (Vec::with_capacity(width * size.min(expected).min(256)), vec![0; size]);
         Some(Self { width, count: 0, cells, index: Index::Direct { slots, strides, origin } })
     }
 

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::plan::{Body, Instruction, Plan, Register, Registers, Row, Step};
 use super::rows::Rows;
 use super::table::Tally;
 use super::{Meter, Options, Table, Weight, chain, pool};
 use crate::Result;
-use crate::program::{Binary, Pool, Reading, too_many_dice};
+use crate::program::{Binary, End, Pool, Reading, too_many_dice};
 use crate::roll::{Hand, RolledDie};
 
 /// The work of one instruction, and of making any table at all.
@@ -239,7 +240,7 @@ impl<'a, W: Weight> Solver<'a, W> {
         Ok(tally.finish(table.unresolved.clone(), table.total.clone()))
     }
 
-    /// Puts the sum or difference in place of the value held, and 0 in place of the value drawn.
+    /// Puts the result of `op` in place of the value held, and what leaves that unchanged in place of the value drawn.
     fn combine(
         &mut self,
         table: &Table<W>,
@@ -253,8 +254,12 @@ impl<'a, W: Weight> Solver<'a, W> {
             drawn.cells = drawn.cells.iter().rev().map(|value| -value).collect();
             drawn.weights.reverse();
         }
-        let combined = table.plus(&drawn, &mut self.meter)?;
-        self.registers.load(&self.plan.kernels[step.kernel].outputs, &[0]);
+        let (combined, neutral) = match op {
+            Binary::Min => (table.extreme(&drawn, End::Lowest, &mut self.meter)?, i64::MAX),
+            Binary::Max => (table.extreme(&drawn, End::Highest, &mut self.meter)?, i64::MIN),
+            _ => (table.plus(&drawn, &mut self.meter)?, 0),
+        };
+        self.registers.load(&self.plan.kernels[step.kernel].outputs, &[neutral]);
         self.compute(&combined, columns, &step.instructions, &step.kept)
     }
 
@@ -267,20 +272,20 @@ impl<'a, W: Weight> Solver<'a, W> {
         instructions: &[Instruction],
         kept: &[Register],
     ) -> Result<Table<W>> {
-        let (mut parts, mut pairs) = (Vec::with_capacity(table.len()), 0);
-        for (row, _) in table.rows() {
+        let independent = !self.plan.kernels[kernel].inputs.iter().any(|input| columns.contains(input));
+        let mut parts = SmallVec::<[_; 1]>::new();
+        for (row, _) in table.rows().take(if independent { 1 } else { usize::MAX }) {
             self.registers.load(columns, row);
-            let part = self.solve(kernel)?;
-            pairs += part.len();
-            parts.push(part);
+            parts.push(self.solve(kernel)?);
         }
+        let pairs = parts.iter().cycle().take(table.len()).map(|part| part.len()).sum();
         let each = instructions.len() * INSTRUCTION_WORK;
         self.meter.expect(pairs as f64 * (each + 15) as f64, 0.0)?;
         self.meter.spend(40 * table.len())?;
         let shares = table.shares(&parts, &mut self.meter)?;
         let mut tally = Tally::of(self.plan.rows(kept, pairs));
         let (result, drawn) = (&mut self.registers.row(kept)[..], &self.plan.kernels[kernel].outputs);
-        for (place, (part, share)) in parts.iter().zip(&shares.each).enumerate() {
+        for (place, (part, share)) in parts.iter().cycle().zip(&shares.each).enumerate() {
             self.meter.spend(part.len() * each)?;
             self.registers.load(columns, table.row(place));
             for (row, weight) in part.rows() {

@@ -1,9 +1,9 @@
-//! Sums of independent values, which are products of polynomials.
+//! Sums of independent values, which are products of polynomials, and the higher or lower of two.
 
 use super::table::{Tally, row_bytes};
 use super::{Ledger, Meter, Table, Weight};
 use crate::Result;
-use crate::program::{Binary, Range};
+use crate::program::{Binary, End, Range};
 
 /// Floats in a row are added about this many times faster than scattered ones.
 const FLOAT_LANES: usize = 4;
@@ -120,8 +120,35 @@ impl<W: Weight> Table<W> {
                 meter,
             )?
         };
-        let mut unresolved = self.unresolved.times(&other.total);
-        unresolved.add(&self.resolved().times(&other.unresolved));
-        Ok(Self { unresolved, total: self.total.times(&other.total), ..sum })
+        Ok(sum.of_both(self, other))
+    }
+
+    /// The distribution of whichever of two independent values is nearer this end.
+    pub(super) fn extreme(&self, other: &Self, end: End, meter: &mut Meter) -> Result<Self> {
+        let sides = [self, other].into_iter().enumerate();
+        let mut values: Vec<(i64, usize, &W)> = Vec::new();
+        sides.for_each(|(side, table)| {
+            values.extend(table.rows().map(|(row, weight)| (row[0], side, weight)))
+        });
+        values.sort_by_key(|(value, ..)| *value);
+        if end == End::Lowest {
+            values.reverse();
+        }
+        // Each value beats those of the other side that came before it.
+        let (mut tally, mut passed) = (Tally::new(1), [W::default(), W::default()]);
+        for (value, side, weight) in values {
+            if !passed[1 - side].is_zero() {
+                tally.add(&[value], weight, &passed[1 - side], meter)?;
+            }
+            passed[side].add(weight);
+        }
+        Ok(tally.finish(W::default(), W::one()).of_both(self, other))
+    }
+
+    /// Gives these weights the total of two independent tables, and what either left unresolved.
+    fn of_both(self, one: &Self, other: &Self) -> Self {
+        let mut unresolved = one.unresolved.times(&other.total);
+        unresolved.add(&one.resolved().times(&other.unresolved));
+        Self { unresolved, total: one.total.times(&other.total), ..self }
     }
 }

@@ -60,6 +60,11 @@ impl<W: Weight> Table<W> {
         100 + self.len() * row_bytes(self.width, self.total.words())
     }
 
+    /// The words that each draw from this table adds to a denominator.
+    pub(super) fn words_each(&self) -> f64 {
+        (self.total.ratio(&W::one()).log2() / 64.0).min(self.total.words() as f64)
+    }
+
     /// In lowest terms, which for floats means a total of 1.
     pub(super) fn reduced(mut self) -> Self {
         let one = W::one();
@@ -128,7 +133,7 @@ impl<W: Weight> Table<W> {
         Ok(tally.finish(shares.unresolved, shares.total))
     }
 
-    /// Puts the tables that the rows lead on to over one denominator.
+    /// Puts the tables that the rows lead on to over one denominator. A lone table serves every row.
     pub(super) fn shares(&self, parts: &[impl Borrow<Self>], meter: &mut Meter) -> Result<Shares<W>> {
         let mut scale = W::one();
         for part in parts {
@@ -136,13 +141,15 @@ impl<W: Weight> Table<W> {
             meter.spend(4 * W::work(scale.words() + self.total.words(), total.words()))?;
             scale = scale.multiple(total);
         }
-        meter.expect(0.0, (parts.len() * row_bytes(0, scale.words() + self.total.words())) as f64)?;
+        meter.expect(0.0, (self.len() * row_bytes(0, scale.words() + self.total.words())) as f64)?;
         let mut unresolved = self.unresolved.times(&scale);
-        let each = parts.iter().zip(&self.weights).map(|(part, weight)| {
-            let part = part.borrow();
+        let each = self.weights.iter().enumerate().map(|(place, weight)| {
+            let part = parts.get(place).unwrap_or(&parts[0]).borrow();
             let share =
                 if part.total == scale { weight.clone() } else { weight.times(&scale.over(&part.total)) };
-            unresolved.add(&share.times(&part.unresolved));
+            if !part.unresolved.is_zero() {
+                unresolved.add(&share.times(&part.unresolved));
+            }
             share
         });
         Ok(Shares { each: each.collect(), unresolved, total: self.total.times(&scale) })

@@ -83,6 +83,7 @@ impl Weight for UBig {
         self.pow(power)
     }
 
+    #[inline]
     fn common(&self, other: &Self) -> Self {
         self.gcd(other)
     }

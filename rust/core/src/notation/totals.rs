@@ -39,6 +39,9 @@ impl Choice {
     }
 }
 
+/// To keep or drop more totals than this takes fewer steps by sorting them all.
+const MOST_SIFTED: i64 = 8;
+
 /// A total, and the flag that says whether it is still kept.
 type Member = (Ratio, Value);
 
@@ -62,13 +65,11 @@ impl Lowering<'_> {
                     let message = "among totals, keep or drop by rank first and by value afterwards";
                     return Err(mistake(self.tree.span(id), message));
                 }
-                Modifier::Keep(end, Value::Const(1)) if !sorted => {
-                    let op = if end == End::Highest { Binary::Max } else { Binary::Min };
-                    let best = members
-                        .iter()
-                        .map(|member| member.0)
-                        .reduce(|a, b| self.builder.arithmetic(op, a, b));
-                    members = best.map(|best| (best, Value::TRUE)).into_iter().collect();
+                Modifier::Keep(end, Value::Const(count)) | Modifier::Drop(end, Value::Const(count))
+                    if !sorted && count >= 0 && count.min(members.len() as i64 - count) <= MOST_SIFTED =>
+                {
+                    members =
+                        self.sift(members, end, count as usize, matches!(modifier, Modifier::Keep(..)))?;
                 }
                 Modifier::Keep(end, count) | Modifier::Drop(end, count) => {
                     if !std::mem::replace(&mut sorted, true) {
@@ -115,6 +116,31 @@ impl Lowering<'_> {
             Comparison::AtLeast => (Binary::Le, selector.value.into(), total),
         };
         self.builder.arithmetic(op, left, right).numerator
+    }
+
+    /// Keeps or drops the `count` members at one end. They pass one by one through the few that are the most extreme
+    /// so far, which are all that exact odds then have to remember.
+    fn sift(&mut self, members: Vec<Member>, end: End, count: usize, keep: bool) -> Result<Vec<Member>> {
+        let rest = members.len().saturating_sub(count);
+        let (few, highest, keep) = if count <= rest {
+            (count, end == End::Highest, keep)
+        } else {
+            (rest, end == End::Lowest, !keep)
+        };
+        let (stays, leaves) = if highest { (Binary::Max, Binary::Min) } else { (Binary::Min, Binary::Max) };
+        let (mut extremes, mut others) = (Vec::<Member>::new(), Vec::new());
+        for (mut total, kept) in members {
+            for (place, (held, _)) in extremes.iter_mut().enumerate() {
+                let before = *held;
+                *held = self.builder.arithmetic(stays, before, total);
+                if !keep || place + 1 < few {
+                    total = self.builder.arithmetic(leaves, before, total);
+                }
+            }
+            if extremes.len() < few { &mut extremes } else { &mut others }.push((total, kept));
+            self.builder.check_size()?;
+        }
+        Ok(if keep { extremes } else { others })
     }
 
     /// Keeps or drops the first `count` kept members from one end of a sorted list.

@@ -23,7 +23,7 @@ pub struct Cycle<'a, W> {
 
 /// The weights of one cycle, before and after it is solved.
 pub struct Visits<'a, W: Weight> {
-    /// The weight that comes from outside into every state of the loop. All of it may be scaled up.
+    /// The weight that comes from outside into the states of the loop. All of it may be scaled up.
     pub arriving: &'a mut W::Ledger,
     /// The cycle's own places in that.
     pub states: &'a [u32],
@@ -48,15 +48,10 @@ impl<'a, W: Weight> Cycle<'a, W> {
 
     /// `places` has each state's place in the group.
     #[inline]
-    pub fn add_state(
-        &mut self,
-        moves: &Moves<W>,
-        runs: impl Iterator<Item = (&'a W, &'a [u32])>,
-        places: &[u32],
-    ) {
+    pub fn add_state(&mut self, moves: &'a Moves<W>, targets: &[u32], places: &[u32]) {
         let state = self.leaving.len();
         let mut leaving = if W::EXACT { &moves.total } else { &moves.unresolved }.clone();
-        for (weight, targets) in runs {
+        for (weight, targets) in moves.along(targets) {
             for target in targets {
                 match places[*target as usize] {
                     OUTSIDE if W::EXACT => {}
@@ -90,27 +85,32 @@ impl<'a, W: Weight> Cycle<'a, W> {
         };
         let (outflows, entered) = (self.outflows(), sum(weights));
         let each = 1 + W::work(entered.words(), sum(&outflows).words());
-        let work = each * (self.moves.len() + 10 * size);
+        let work = each * (self.moves.len() + 6 * size);
         let patience = match size {
             ..=MOST_ELIMINATED if W::EXACT => MOST_SWEEPS,
             ..=MOST_ELIMINATED => (size.pow(3) / 8 / work).min(MOST_SWEEPS),
             _ => usize::MAX,
         };
-        let mut waiting = W::Ledger::of(size);
+        let (mut waiting, mut held) = (W::Ledger::of(size), W::Ledger::of(1));
+        weights.iter().enumerate().for_each(|(state, weight)| waiting.add(state, weight, &one));
         for _ in 0..patience {
             meter.spend(work)?;
-            weights.iter().enumerate().for_each(|(state, weight)| waiting.add(state, weight, &one));
             for moves in self.moves.chunk_by(|a, b| a.0 == b.0) {
                 let state = moves[0].0;
-                let share = waiting.take(state).over(&outflows[state]);
-                waiting.add_all(&share, moves.iter().map(|(_, target, weight)| (*target, *weight)));
-                visits.shares.add(state, &share, &one);
+                held.spread(waiting.sum(state), &one, &[0]);
+                held.divide(0, &outflows[state]);
+                waiting.clear(state);
+                let share = held.sum(0);
+                moves.iter().for_each(|(_, target, weight)| waiting.spread(share, weight, &[*target as u32]));
+                visits.shares.spread(share, &one, &[state as u32]);
+                held.clear(0);
             }
-            weights.iter_mut().enumerate().for_each(|(state, weight)| *weight = waiting.take(state));
-            if entered.is_zero() || sum(weights).ratio(&entered) <= visits.negligible {
+            (0..size).for_each(|state| held.spread(waiting.sum(state), &one, &[0]));
+            if entered.is_zero() || held.take(0).ratio(&entered) <= visits.negligible {
                 return Ok(true);
             }
         }
+        weights.iter_mut().enumerate().for_each(|(state, weight)| *weight = waiting.get(state));
         Ok(false)
     }
 }

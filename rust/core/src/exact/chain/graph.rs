@@ -23,7 +23,7 @@ pub struct State {
     stage: u32,
     /// Its number among the starts or the ends, or else among the stage's contexts.
     row: u32,
-    /// Its place among the stage's moves.
+    /// The place of its moves.
     moves: u32,
     /// Once it has been expanded, where its targets begin and end.
     targets: Option<(u32, u32)>,
@@ -42,7 +42,8 @@ pub struct Graph<'a, W> {
     /// The loop begins in the first.
     pub states: Vec<State>,
     targets: Vec<u32>,
-    stages: Vec<Stage<W>>,
+    moves: Vec<Moves<W>>,
+    stages: Vec<Stage>,
     starts: Boundary,
     ends: Boundary,
     pub bytes: usize,
@@ -60,6 +61,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             looped,
             states: Vec::with_capacity(4 * USUAL_STATES),
             targets: Vec::with_capacity(32 * USUAL_STATES),
+            moves: Vec::with_capacity(2 * USUAL_ROWS),
             stages: stages.map(|(kernel, live)| Stage::new(plan, *kernel, &live[0], &live[1])).collect(),
             starts: boundary(&looped.variables, USUAL_STATES),
             ends: boundary(&looped.lasts, USUAL_ROWS),
@@ -89,8 +91,8 @@ impl<'a, W: Weight> Graph<'a, W> {
     /// The outcomes of the state's next stage, once it has been expanded.
     #[inline]
     pub fn moves(&self, state: usize) -> Option<&Moves<W>> {
-        let State { stage, moves, targets, .. } = self.states[state];
-        targets.map(|_| &self.stages[stage as usize].moves[moves as usize])
+        let State { moves, targets, .. } = self.states[state];
+        targets.map(|_| &self.moves[moves as usize])
     }
 
     /// Where each of those moves leads.
@@ -99,21 +101,10 @@ impl<'a, W: Weight> Graph<'a, W> {
         self.states[state].targets.map_or(&[], |(first, end)| &self.targets[first as usize..end as usize])
     }
 
-    /// Each weight among a state's moves, with the targets that have it.
-    #[inline]
-    pub fn runs<'b>(&'b self, state: usize, moves: &'b Moves<W>) -> impl Iterator<Item = (&'b W, &'b [u32])> {
-        let mut targets = self.targets(state);
-        moves.runs.iter().map(move |(weight, count)| {
-            let run;
-            (run, targets) = targets.split_at(*count);
-            (weight, run)
-        })
-    }
-
     /// Once explosions have been cut off, every weight is only a lower bound, and ever longer integers would buy
     /// nothing. This gives a fixed denominator, so fine that rounding down to it adds little to what is unresolved.
     pub fn fixed_denominator(&self, spare: f64) -> Option<W> {
-        let all = || self.stages.iter().flat_map(|stage| &stage.moves);
+        let all = || self.moves.iter();
         let cut = W::EXACT && all().any(|moves| !moves.unresolved.is_zero());
         let words = all().map(|moves| moves.total.words()).max().filter(|_| cut)?;
         Some(W::whole(2).raised(words * 64 + (ROUNDINGS / spare).log2() as usize))
@@ -167,11 +158,11 @@ impl<'a, W: Weight> Graph<'a, W> {
             self.stages[stage].contexts.load(context, &mut solver.registers);
         }
         let (first, slots) = (self.targets.len(), self.stages[stage].targets.len());
-        self.stages[stage].follow(context, moves, &mut self.targets);
+        self.stages[stage].follow(context, &self.moves[moves as usize].outcomes, &mut self.targets);
         let (end, mut arrivals) = (self.targets.len(), 0);
         for place in first..end {
             if self.targets[place] == UNKNOWN {
-                let outcome = self.stages[stage].moves[moves as usize].outcomes[place - first];
+                let outcome = self.moves[moves as usize].outcomes[place - first];
                 let target = self.arrive(solver, stage, outcome)?;
                 let slot = self.stages[stage].slot(context, outcome);
                 (self.stages[stage].targets[slot], self.targets[place]) = (target, target);
@@ -193,14 +184,15 @@ impl<'a, W: Weight> Graph<'a, W> {
         if place == self.stages[stage].moves.len() {
             self.solve_moves(solver, stage)?;
         }
-        Ok(place as u32)
+        Ok(self.stages[stage].moves[place])
     }
 
     #[inline(never)]
     fn solve_moves(&mut self, solver: &mut Solver<W>, stage: usize) -> Result<()> {
         let table = solver.solve(self.looped.stages[stage])?;
         solver.meter.spend(200 + table.len() * (40 + 2 * table.width))?;
-        self.stages[stage].add_moves(&table);
+        self.stages[stage].moves.push(self.moves.len() as u32);
+        self.moves.push(self.stages[stage].moves_of(&table));
         self.hold(solver, 100 + table.bytes() / 2)
     }
 
@@ -212,7 +204,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             solver.meter.spend(40)?;
             self.stages[stage - 1].outcomes.load(outcome, &mut solver.registers);
             let place = self.find_moves(solver, stage)?;
-            let moves = &self.stages[stage].moves[place as usize];
+            let moves = &self.moves[place as usize];
             if moves.outcomes.len() == 1 && moves.unresolved.is_zero() {
                 outcome = moves.outcomes[0];
                 continue;

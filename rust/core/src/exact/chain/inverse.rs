@@ -103,7 +103,11 @@ impl Inverse {
             // Scaling touches every state, so a factor that is wanted again and again is taken up to a word ahead.
             self.shortfalls += 1;
             let factor = denominator / divisor;
-            scale(arriving, &factor.pow((64 / factor.bit_len()).clamp(1, self.shortfalls.pow(2))), meter)?;
+            scale(
+                arriving,
+                &factor.pow((64 / factor.bit_len()).min(self.shortfalls.saturating_pow(3)).max(1)),
+                meter,
+            )?;
             (0..states.len()).for_each(|place| shares.clear(place));
         }
     }
@@ -141,9 +145,9 @@ fn reduce(numerators: &mut [UBig], denominator: UBig, meter: &mut Meter) -> Resu
 
 fn scale(weights: &mut Words, factor: &UBig, meter: &mut Meter) -> Result<()> {
     if *factor != UBig::ONE {
-        meter.spend(weights.size() + UBig::work(weights.size(), factor.words()) / 4)?;
+        meter.spend(UBig::work(weights.size(), factor.words()))?;
         meter.expect(0.0, 12.0 * (weights.size() + weights.count() * factor.words()) as f64)?;
-        weights.scale_all(factor);
+        (0..weights.count()).for_each(|place| weights.scale(place, factor));
     }
     Ok(())
 }

@@ -155,8 +155,8 @@ impl<W: Weight> Flow<W> {
         for (place, state, moves) in moving() {
             let share = self.shares.sum(place as usize);
             solver.meter.spend(20 + 3 * each + moves.work(self.total.words()))?;
-            graph
-                .runs(state, moves)
+            moves
+                .along(graph.targets(state))
                 .for_each(|(weight, targets)| self.weights.spread(share, weight, targets));
             // For integers, what is unresolved is whatever the ends lack.
             if !W::EXACT {

@@ -58,6 +58,16 @@ pub struct Moves<W> {
 }
 
 impl<W: Weight> Moves<W> {
+    /// Each weight, with the targets that have it.
+    #[inline]
+    pub fn along<'a>(&self, mut targets: &'a [u32]) -> impl Iterator<Item = (&W, &'a [u32])> {
+        self.runs.iter().map(move |(weight, count)| {
+            let run;
+            (run, targets) = targets.split_at(*count);
+            (weight, run)
+        })
+    }
+
     /// The work of sending a weight of these many words along them.
     #[inline]
     pub fn work(&self, words: usize) -> usize {
@@ -66,10 +76,11 @@ impl<W: Weight> Moves<W> {
     }
 }
 
-pub struct Stage<W> {
-    /// The stage's inputs that change from state to state. Each row of them has its `moves`.
+pub struct Stage {
+    /// The stage's inputs that change from state to state. Each row of them has its moves.
     pub inputs: Numbering,
-    pub moves: Vec<Moves<W>>,
+    /// The places of those among the graph's.
+    pub moves: Vec<u32>,
     pub contexts: Numbering,
     pub outcomes: Numbering,
     /// Where the `targets` of each context's block of outcomes begin.
@@ -77,7 +88,7 @@ pub struct Stage<W> {
     pub targets: Vec<u32>,
 }
 
-impl<W: Weight> Stage<W> {
+impl Stage {
     pub fn new(plan: &Plan, kernel: usize, before: &[Register], after: &[Register]) -> Self {
         let kernel = &plan.kernels[kernel];
         let inputs = kernel.inputs.iter().copied().filter(|input| before.contains(input));
@@ -92,23 +103,23 @@ impl<W: Weight> Stage<W> {
         }
     }
 
-    pub fn add_moves(&mut self, table: &Table<W>) {
+    pub fn moves_of<W: Weight>(&mut self, table: &Table<W>) -> Moves<W> {
         let number = |(row, weight)| (weight, self.outcomes.rows.place(row) as u32);
         let mut moves: Vec<(&W, u32)> = table.rows().map(number).collect();
         moves.sort_by(|a, b| a.0.partial_cmp(b.0).unwrap_or(Ordering::Equal));
-        self.moves.push(Moves {
+        Moves {
             outcomes: moves.iter().map(|(_, outcome)| *outcome).collect(),
             runs: moves.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0.clone(), run.len())).collect(),
             unresolved: table.unresolved.clone(),
             total: table.total.clone(),
-        });
+        }
     }
 
-    /// Adds the target of each of these moves, or `UNKNOWN`.
+    /// Adds the target of each of these outcomes, or `UNKNOWN`.
     #[inline]
-    pub fn follow(&mut self, context: u32, moves: u32, found: &mut Vec<u32>) {
+    pub fn follow(&mut self, context: u32, outcomes: &[u32], found: &mut Vec<u32>) {
         let first = found.len();
-        found.extend_from_slice(&self.moves[moves as usize].outcomes);
+        found.extend_from_slice(outcomes);
         let (mut last_block, mut start) = (usize::MAX, 0);
         for each in &mut found[first..] {
             let (block, offset) = (*each as usize / BLOCK, *each as usize % BLOCK);

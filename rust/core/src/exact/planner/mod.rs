@@ -251,7 +251,7 @@ impl Planner<'_> {
                 Instruction::Binary { op, left, right, guard, .. } if either(&left) && either(&right) => {
                     let needs = match op {
                         _ if left == right || either(&guard) => return None,
-                        Binary::Add => Binary::Add,
+                        Binary::Add | Binary::Min | Binary::Max => op,
                         Binary::Sub | Binary::Eq | Binary::Ne | Binary::Lt | Binary::Le => Binary::Sub,
                         _ => return None,
                     };

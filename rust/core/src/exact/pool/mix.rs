@@ -4,7 +4,7 @@
 //! counts, every die is independent. So `4d6!` is four dice showing 1 to 5, and some number of sixes.
 
 use super::halves::Halves;
-use super::{adds_up, sweep};
+use super::{adds_up, dropping, sweep};
 use crate::Result;
 use crate::exact::table::row_bytes;
 use crate::exact::{Meter, Table, Weight};
@@ -59,6 +59,11 @@ impl<W: Weight> Mix<W> {
     }
 
     pub fn read(self, readings: &[Reading<i64>], meter: &mut Meter) -> Result<Table<W>> {
+        if readings == [Reading::Sum]
+            && let Some(sum) = dropping::sum(&self, meter)?
+        {
+            return Ok(sum);
+        }
         if !self.ranks.is_empty() || !readings.iter().all(adds_up) {
             return sweep::read(self, readings, meter);
         }

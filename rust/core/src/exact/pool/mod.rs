@@ -1,13 +1,14 @@
 //! The joint distribution of several readings of one throw.
 
 mod binomial;
+mod dropping;
 mod halves;
 mod mix;
 mod sweep;
 
 use super::{Meter, Table, Weight};
 use crate::Result;
-use crate::program::{Explosion, Modifier, Pool, Reading};
+use crate::program::{End, Explosion, Modifier, Pool, Reading};
 pub use binomial::Binomial;
 use mix::{Mix, ranks};
 
@@ -44,6 +45,20 @@ pub fn read<W: Weight>(
 /// The values that kept dice can show, and the joint distribution of how many show each.
 pub fn hands<W: Weight>(pool: &Pool<i64>, spare: f64, meter: &mut Meter) -> Result<(Vec<i64>, Table<W>)> {
     Mix::of(pool, spare, meter)?.hands(meter)
+}
+
+/// How many of these dice the ranks skip from one end, and how many they then keep.
+fn window(dice: i64, ranks: &[Modifier<i64>], from: End) -> (i64, i64) {
+    let (mut skip, mut keep) = (0, dice);
+    for modifier in ranks {
+        let (kept, from_front) = match *modifier {
+            Modifier::Keep(end, count) => (count.min(keep), end != from),
+            Modifier::Drop(end, count) => (keep - count.min(keep), end == from),
+            _ => continue,
+        };
+        (skip, keep) = (if from_front { skip + keep - kept } else { skip }, kept);
+    }
+    (skip, keep)
 }
 
 /// Whether the reading of many dice is the sum of the readings of each.

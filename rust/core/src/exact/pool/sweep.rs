@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::mix::Mix;
+use super::window;
 use crate::Result;
 use crate::exact::rows::Rows;
 use crate::exact::sums::{Column, Shifted, overlay};
@@ -47,15 +48,7 @@ pub fn read<W: Weight>(mix: Mix<W>, readings: &[Reading<i64>], meter: &mut Meter
 
 /// The state before any of these many dice is seen, as far as the notes.
 fn opening(dice: i64, ranks: &[Modifier<i64>], readings: &[Reading<i64>], from: End) -> Vec<i64> {
-    let (mut skip, mut keep) = (0, dice);
-    for modifier in ranks {
-        let (kept, from_front) = match *modifier {
-            Modifier::Keep(end, count) => (count.min(keep), end != from),
-            Modifier::Drop(end, count) => (keep - count.min(keep), end == from),
-            _ => continue,
-        };
-        (skip, keep) = (if from_front { skip + keep - kept } else { skip }, kept);
-    }
+    let (skip, keep) = window(dice, ranks, from);
     let (mut state, mut needed) = (vec![skip, 0, 0], 0);
     for reading in readings {
         let place = match *reading {
@@ -128,10 +121,8 @@ impl<'a, W: Weight> Sweep<'a, W> {
     ) -> Result<(Self, W, W)> {
         let Mix { kinds, counts, ranks } = mix;
         let most: Vec<usize> = (0..kinds.len()).map(|kind| counts.range(kind).high as usize).collect();
-        let bits = kinds.iter().zip(&most).map(|(kind, most)| {
-            *most as f64 * kind.total.ratio(&W::one()).log2().min(64.0 * kind.total.words() as f64)
-        });
-        let words = counts.total.words() + (bits.sum::<f64>() / 64.0) as usize;
+        let words = kinds.iter().zip(&most).map(|(kind, most)| *most as f64 * kind.words_each());
+        let words = counts.total.words() + words.sum::<f64>() as usize;
         meter.spend(counts.len().saturating_mul(kinds.len() * 50 + 4 * W::work(words, words)))?;
         let scale = kinds
             .iter()

@@ -46,6 +46,21 @@ impl Maker {
         self.builder.finish(outputs).unwrap()
     }
 
+    /// Many dice, less a few at one end. The second output keeps the first from being found as a power.
+    pub fn large_pool(mut self) -> Program {
+        let (end, count, dropped) =
+            (self.pick(&[End::Highest, End::Lowest]), self.pick(&[14, 19, 25]), self.pick(&[1, 1, 2, 3]));
+        let rank =
+            self.pick(&[Modifier::Drop(end, dropped.into()), Modifier::Keep(end, (count - dropped).into())]);
+        let reroll = Modifier::Reroll { selector: self.selector(2.into()), once: true };
+        let modifiers = if self.random.random_bool(0.3) { vec![reroll, rank] } else { vec![rank] };
+        let term = Term { count: count.into(), die: self.die(), modifiers };
+        let throw = self.builder.throw(&Pool::of(term)).unwrap();
+        let readings = [Reading::Sum, Reading::Nth(end, 1.into())];
+        let outputs = readings.map(|reading| self.builder.read(throw, reading).unwrap());
+        self.builder.finish(outputs).unwrap()
+    }
+
     /// Arithmetic, guards, refusals and short loops over small dice.
     pub fn program(mut self) -> Program {
         self.statements(10);
