@@ -14,7 +14,8 @@ use rand_xoshiro::SplitMix64;
 
 use crate::errors::{RuleError, UsageError};
 
-/// Seeds for runs that were given none. It is 0 at first and in a forked child, which must not repeat its parent.
+/// Seeds for runs that were given none.
+/// It is 0 at first and in a forked child, which must not repeat its parent.
 static UNSEEDED: AtomicU64 = AtomicU64::new(0);
 
 /// What SplitMix64 adds to its state for each number.

@@ -70,7 +70,8 @@ struct Cache {
     /// An entry is used only once its whole key has been compared.
     entries: FxHashMap<u64, Arc<Entry>>,
     bytes: usize,
-    /// Hashes seen lately. Text is kept from its second use, so one-off rolls neither pay for nor flush the cache.
+    /// Hashes seen lately.
+    /// Text is kept from its second use, so one-off rolls neither pay for nor flush the cache.
     seen: [u32; SIGHTINGS],
     /// The last entries that were not kept, oldest first. New text is compiled into their memory once their
     /// rolls are gone. There are two because a loop's variable holds one roll while the next is made.

@@ -1,4 +1,5 @@
-//! `rollwright.roll`. A roll records only its seed or its given faces; its story is worked out when asked for.
+//! `rollwright.roll`.
+//! A roll records only its seed or its given faces; its story is worked out when asked for.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -23,7 +24,9 @@ type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// Rolls dice notation, a bound action or a scenario once.
 #[pyfunction]
-#[pyo3(signature = (subject, *, seed=None, faces=None, dialect=None, variables=None, explode_depth=None, limits=None))]
+#[pyo3(signature = (
+    subject, *, seed=None, faces=None, dialect=None, variables=None, explode_depth=None, limits=None
+))]
 pub fn roll<'py>(
     subject: &Bound<'py, PyAny>,
     seed: Argument<'_, 'py>,

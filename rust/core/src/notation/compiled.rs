@@ -116,7 +116,8 @@ impl Compiled {
         self.printer(String::with_capacity(64)).canonical()
     }
 
-    /// About how many bytes it holds, apart from its text. It allows for two lists' spare room, and for what each node keeps on the heap.
+    /// About how many bytes it holds, apart from its text.
+    /// It allows for two lists' spare room, and for what each node keeps on the heap.
     pub fn size(&self) -> usize {
         size_of::<Self>() + 2048 + 4 * size_of::<Node>() * (self.program.nodes.len() + self.expression.len())
     }

@@ -61,7 +61,8 @@ impl Parser<'_> {
         if self.speaks(Dialect::Avrae) && ["rr", "ro", "ra", "e"].into_iter().any(by_rank) {
             return mistake(
                 span,
-                "rerolling or exploding the highest or lowest dice is not supported; select by face, as in `ro<3`",
+                "rerolling or exploding the highest or lowest dice is not supported; \
+                 select by face, as in `ro<3`",
             );
         }
         mistake(

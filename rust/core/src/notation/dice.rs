@@ -111,10 +111,12 @@ impl Parser<'_> {
         if group.pooled && self.tree.summed_dice(first).is_none() {
             // With a single die in it, counting the die with its bonus and counting the total agree.
             let dice: Vec<_> = self.tree.dice_within(first).collect();
-            let one_die = matches!(dice[..], [Term { count: Amount::Number(1), modifiers, .. }] if modifiers.is_empty());
+            let one_die =
+                matches!(dice[..], [term] if term.count == Amount::Number(1) && term.modifiers.is_empty());
             if !(one_die && group.modifiers.is_empty()) {
-                let message = "a group with one member chooses among a sum of dice only, as in `{1d6+5d4}dl1`; \
-                               move the rest outside it, or separate totals with commas";
+                let message = "a group with one member chooses among a sum of dice only, \
+                               as in `{1d6+5d4}dl1`; move the rest outside it, \
+                               or separate totals with commas";
                 return Err(mistake(self.tree.span(first), message));
             }
             group.pooled = false;

@@ -25,7 +25,8 @@ pub(super) fn count_or_total(tree: &Expression, left: Id, relation: Relation, ri
         _ => format!("`{dice}cs{}{value}`", sign.replace("==", "=")),
     };
     let message = format!(
-        "this could count dice or compare their total: write {counts} to count, or `({dice}){sign}{value}` to compare"
+        "this could count dice or compare their total: write {counts} to count, \
+         or `({dice}){sign}{value}` to compare"
     );
     mistake(tree.span(left).start..tree.span(right).end, message)
 }

@@ -28,7 +28,8 @@ impl Expression {
             }
             _ => None,
         };
-        let message = "a pool is one term of dice such as `5d10!`, or a group such as `{2d6+1d8}`, with no arithmetic or counting";
+        let message = "a pool is one term of dice such as `5d10!`, or a group such as `{2d6+1d8}`, \
+                       with no arithmetic or counting";
         let (terms, modifiers) = found.ok_or_else(|| mistake(self.span(root), message))?;
         Ok(Lowering::new(self, builder, values)?.throw(root, &terms, modifiers, None)?.0)
     }
@@ -178,7 +179,8 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    /// An amount's value. The first error is kept in `failure`, so that this fits the `map` of any part of a pool.
+    /// An amount's value.
+    /// The first error is kept in `failure`, so that this fits the `map` of any part of a pool.
     #[inline(always)]
     pub fn amount(&mut self, amount: Amount, failure: &mut Option<Error>) -> Value {
         let Amount::Computed(id) = amount else { return amount.number().unwrap_or_default().into() };

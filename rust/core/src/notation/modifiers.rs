@@ -110,7 +110,8 @@ impl Parser<'_> {
                 "failures are taken off successes, so count those too, as in `5d10>7f1`"
             }
             _ => {
-                "`df` takes failures off successes, so it needs `cs`, as in `5d10cs>=7df1`; `cf` counts failures alone"
+                "`df` takes failures off successes, so it needs `cs`, as in `5d10cs>=7df1`; \
+                 `cf` counts failures alone"
             }
         };
         Err(mistake(term_start..self.scanner.end, complaint))

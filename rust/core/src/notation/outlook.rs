@@ -1,4 +1,5 @@
-//! What can be told about dice and totals from their text alone, which decides whether a spelling is in doubt.
+//! What can be told about dice and totals from their text alone, which decides whether a
+//! spelling is in doubt.
 
 use super::compiled::Fraction;
 use super::syntax::{Amount, Expression, Function, Group, Id, Operator, Syntax, known_die};

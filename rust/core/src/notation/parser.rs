@@ -16,7 +16,8 @@ pub fn parse(text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<Exp
 }
 
 impl Expression {
-    /// Reads text in place of what it held, using the same memory. An error leaves it of no use until read again.
+    /// Reads text in place of what it held, using the same memory.
+    /// An error leaves it of no use until read again.
     pub fn read(&mut self, text: &str, dialect: Option<Dialect>, limits: Limits) -> Result<()> {
         if text.len() > limits.text && text.chars().nth(limits.text).is_some() {
             let message = format!("past the limit of {} characters of text", limits.text);

@@ -190,10 +190,12 @@ impl<'a> Printer<'a> {
             Syntax::Negated(inner) => self.would_take(*inner, relation),
             Syntax::Chain(_, rest) => rest.last().is_some_and(|(_, last)| self.would_take(*last, relation)),
             Syntax::Dice(term, _) => {
-                let open = matches!(
-                    term.modifiers.last(),
-                    Some(Modifier::Reroll { selector, .. } | Modifier::Explode { selector, .. }) if selector.value == Amount::Usual
-                );
+                let open = match term.modifiers.last() {
+                    Some(Modifier::Reroll { selector, .. } | Modifier::Explode { selector, .. }) => {
+                        selector.value == Amount::Usual
+                    }
+                    _ => false,
+                };
                 open || relation == Relation::Unequal
             }
             _ => false,

@@ -53,8 +53,9 @@ impl Parser<'_> {
                 return Ok(());
             }
         };
-        let message = "this dialect takes a repeated modifier as one that matches either selector, which is supported \
-                       only where one selector such as `<=2` says the same; with no dialect they apply in turn";
+        let message = "this dialect takes a repeated modifier as one that matches either selector, \
+                       which is supported only where one selector such as `<=2` says the same; \
+                       with no dialect they apply in turn";
         term.modifiers.push(joined.ok_or_else(|| mistake(start..self.scanner.end, message))?);
         Ok(())
     }

@@ -70,7 +70,8 @@ impl Parser<'_> {
         };
         if self.speaks(Dialect::Foundry) && bare_number && self.scanner.relation().is_some() {
             let message = format!(
-                "Foundry reads this number as the most extra dice for the whole term, which is not supported; \
+                "Foundry reads this number as the most extra dice for the whole term, \
+                 which is not supported; \
                  `cap` bounds each die, as in `3d6!>=5cap2`, and `({})` gives a total to compare",
                 self.since(term_start)
             );

@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::source::{Drawn, Source};
 use crate::Result;
 use crate::program::{Binary, Die, End, Explosion, Modifier, Pool, Reading, Selector};
 
@@ -23,10 +22,44 @@ pub struct RolledDie {
     pub compounded_into: Option<u32>,
 }
 
+impl RolledDie {
+    #[inline(always)]
+    pub(super) fn showing(face: i64, term: u32) -> Self {
+        Self { face, value: face, term, kept: true, rerolled: false, exploded: false, compounded_into: None }
+    }
+}
+
 /// The dice of one throw, in the order they were thrown.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Hand {
     pub dice: Vec<RolledDie>,
+}
+
+pub trait Source {
+    fn face(&mut self, die: &Die<i64>) -> Result<i64>;
+
+    /// Adds several dice of one term to a hand.
+    fn add(&mut self, die: &Die<i64>, count: usize, term: u32, hand: &mut Hand) -> Result<()> {
+        for _ in 0..count {
+            hand.dice.push(RolledDie::showing(self.face(die)?, term));
+        }
+        Ok(())
+    }
+
+    /// Called once the roll needs no more faces.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Faces from a function.
+struct Drawn<F>(F);
+
+impl<F: FnMut(&Die<i64>) -> Result<i64>> Source for Drawn<F> {
+    #[inline(always)]
+    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
+        self.0(die)
+    }
 }
 
 /// This many dice are ranked without allocating.
@@ -56,17 +89,8 @@ impl Hand {
         self.dice.clear();
         for (place, term) in pool.terms.iter().enumerate() {
             let (start, die) = (self.dice.len(), term.die.map(&number));
-            let showing = |face| RolledDie {
-                face,
-                value: face,
-                term: place as u32,
-                kept: true,
-                rerolled: false,
-                exploded: false,
-                compounded_into: None,
-            };
-            source.faces(&die, number(term.count).max(0) as usize, &mut self.dice, showing)?;
-            let mut another = || source.face(&die).map(showing);
+            source.add(&die, number(term.count).max(0) as usize, place as u32, self)?;
+            let mut another = || Ok(RolledDie::showing(source.face(&die)?, place as u32));
             for modifier in &term.modifiers {
                 match modifier.map(&number) {
                     Modifier::Reroll { selector, once } => {

@@ -8,9 +8,9 @@ mod source;
 
 use crate::program::{Array, Look, Loop, Node, NodeId, Op, Pool, Program, Value};
 use crate::{Error, ErrorKind, Result};
-pub use hand::{Hand, RolledDie};
+pub use hand::{Hand, RolledDie, Source};
 use source::Limited;
-pub use source::{Given, Random, Source};
+pub use source::{Given, Random};
 
 /// Room for more dice than this in one hand is not kept for the next trial.
 const LARGE_HAND: usize = 256;

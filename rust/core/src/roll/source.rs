@@ -5,41 +5,9 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::hand::{Hand, RolledDie, Source};
 use crate::program::{Die, Face, too_many_dice};
 use crate::{Error, ErrorKind, Limits, Result};
-
-pub trait Source {
-    fn face(&mut self, die: &Die<i64>) -> Result<i64>;
-
-    /// Several faces of one die, added to a list as whatever `make` makes of them.
-    fn faces<T>(
-        &mut self,
-        die: &Die<i64>,
-        count: usize,
-        list: &mut Vec<T>,
-        make: impl Fn(i64) -> T,
-    ) -> Result<()> {
-        for _ in 0..count {
-            list.push(make(self.face(die)?));
-        }
-        Ok(())
-    }
-
-    /// Called once the roll needs no more faces.
-    fn finish(&mut self) -> Result<()> {
-        Ok(())
-    }
-}
-
-/// Faces from a function.
-pub(super) struct Drawn<F>(pub F);
-
-impl<F: FnMut(&Die<i64>) -> Result<i64>> Source for Drawn<F> {
-    #[inline(always)]
-    fn face(&mut self, die: &Die<i64>) -> Result<i64> {
-        self.0(die)
-    }
-}
 
 /// Another source, as far as the limit on dice.
 pub(super) struct Limited<'a, S> {
@@ -64,15 +32,9 @@ impl<S: Source> Source for Limited<'_, S> {
     }
 
     #[inline(always)]
-    fn faces<T>(
-        &mut self,
-        die: &Die<i64>,
-        count: usize,
-        list: &mut Vec<T>,
-        make: impl Fn(i64) -> T,
-    ) -> Result<()> {
+    fn add(&mut self, die: &Die<i64>, count: usize, term: u32, hand: &mut Hand) -> Result<()> {
         self.spend(count)?;
-        self.source.faces(die, count, list, make)
+        self.source.add(die, count, term, hand)
     }
 }
 
@@ -132,13 +94,7 @@ impl Source for Random {
     }
 
     #[inline(always)]
-    fn faces<T>(
-        &mut self,
-        die: &Die<i64>,
-        count: usize,
-        list: &mut Vec<T>,
-        make: impl Fn(i64) -> T,
-    ) -> Result<()> {
+    fn add(&mut self, die: &Die<i64>, count: usize, term: u32, hand: &mut Hand) -> Result<()> {
         let start = self.faces.len();
         if let Die::Numbered(sides) = *die {
             // A copy of the generator can stay in registers.
@@ -151,7 +107,7 @@ impl Source for Random {
         } else {
             (0..count).try_for_each(|_| self.face(die).map(drop))?;
         }
-        list.extend(self.faces[start..].iter().map(|face| make(*face)));
+        hand.dice.extend(self.faces[start..].iter().map(|face| RolledDie::showing(*face, term)));
         Ok(())
     }
 }
