@@ -12,13 +12,13 @@ mod planner;
 mod pool;
 mod power;
 mod rows;
-
 mod solver;
 mod sums;
 mod table;
 #[cfg(test)]
 mod tests;
 mod weight;
+mod words;
 
 use std::rc::Rc;
 

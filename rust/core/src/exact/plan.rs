@@ -131,15 +131,9 @@ impl Registers<'_> {
     }
 
     #[inline]
-    pub fn gather(&self, registers: &[Register], row: &mut [i64]) {
-        row.iter_mut().zip(registers).for_each(|(cell, register)| *cell = self.values[*register]);
-    }
-
-    #[inline]
-    pub fn row(&self, registers: &[Register]) -> Row {
-        let mut row = Row::from_elem(0, registers.len());
-        self.gather(registers, &mut row);
-        row
+    pub fn cells(&self, registers: &[Register]) -> impl Iterator<Item = &i64> + Clone {
+        let values = &self.values[..];
+        registers.iter().map(move |register| &values[*register])
     }
 
     #[inline]

@@ -4,9 +4,9 @@ use dashu_base::{BitTest, DivExact};
 use dashu_int::{UBig, Word};
 use num_integer::Integer;
 
-use super::ledger::{Ledger, Words};
 use super::table::row_bytes;
-use super::{Meter, Table, Weight};
+use super::words::Words;
+use super::{Ledger, Meter, Table, Weight};
 use crate::Result;
 use crate::program::Binary;
 

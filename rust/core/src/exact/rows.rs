@@ -8,6 +8,10 @@ use smallvec::SmallVec;
 
 use crate::program::Range;
 
+/// A row, which need not be gathered into one place first.
+pub trait Cells<'a>: IntoIterator<Item = &'a i64> + Clone {}
+impl<'a, T: IntoIterator<Item = &'a i64> + Clone> Cells<'a> for T {}
+
 pub struct Rows {
     pub width: usize,
     count: usize,
@@ -61,29 +65,29 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub fn find(&self, row: &[i64]) -> Option<usize> {
+    pub fn find<'a>(&self, row: impl Cells<'a>) -> Option<usize> {
         match &self.index {
             Index::Direct { slots, strides, origin } => {
                 (slots[slot(row, strides, *origin)] as usize).checked_sub(1)
             }
             Index::Hashed(places) => {
-                // Quicker than `==`, which calls `memcmp`, on rows this short.
-                let same = |place: &u32| self.row(*place as usize).iter().zip(row).all(|(a, b)| a == b);
-                places.find(hash(row), same).map(|place| *place as usize)
+                let same =
+                    |place: &u32| self.row(*place as usize).iter().zip(row.clone()).all(|(a, b)| a == b);
+                places.find(hash(row.clone()), same).map(|place| *place as usize)
             }
         }
     }
 
     /// The row's place, which is the old [`Self::len`] if it is new.
     #[inline(always)]
-    pub fn place(&mut self, row: &[i64]) -> usize {
-        self.find(row).unwrap_or_else(|| self.push(row))
+    pub fn place<'a>(&mut self, row: impl Cells<'a>) -> usize {
+        self.find(row.clone()).unwrap_or_else(|| self.push(row))
     }
 
     /// Adds a row that is not here yet.
-    pub fn push(&mut self, row: &[i64]) -> usize {
+    pub fn push<'a>(&mut self, row: impl Cells<'a>) -> usize {
         let (place, Self { width, count, cells, index }) = (self.count, self);
-        cells.extend(row.iter().copied());
+        cells.extend(row.clone().into_iter().copied());
         *count += 1;
         match index {
             Index::Direct { slots, strides, origin } => slots[slot(row, strides, *origin)] = *count as u32,
@@ -102,14 +106,14 @@ impl Rows {
 }
 
 #[inline(always)]
-fn slot(row: &[i64], strides: &[i64], origin: i64) -> usize {
-    let terms = row.iter().zip(strides).map(|(cell, stride)| cell.wrapping_mul(*stride));
+fn slot<'a>(row: impl Cells<'a>, strides: &[i64], origin: i64) -> usize {
+    let terms = row.into_iter().zip(strides).map(|(cell, stride)| cell.wrapping_mul(*stride));
     terms.fold(origin.wrapping_neg(), i64::wrapping_add) as usize
 }
 
 #[inline]
-fn hash(row: &[i64]) -> u64 {
+fn hash<'a>(row: impl Cells<'a>) -> u64 {
     let mut hasher = FxHasher::default();
-    row.iter().for_each(|cell| hasher.write_i64(*cell));
+    row.into_iter().for_each(|cell| hasher.write_i64(*cell));
     hasher.finish()
 }

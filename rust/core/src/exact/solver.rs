@@ -84,9 +84,8 @@ impl<'a, W: Weight> Solver<'a, W> {
     /// A kernel's distribution, for its inputs as they stand in the registers.
     pub fn solve(&mut self, place: usize) -> Result<Rc<Table<W>>> {
         let kernel = &self.plan.kernels[place];
-        let inputs = self.registers.row(&kernel.inputs);
         let (known, tables) = &self.solved[place];
-        if let Some(found) = known.find(&inputs) {
+        if let Some(found) = known.find(self.registers.cells(&kernel.inputs)) {
             return Ok(tables[found].clone());
         }
         self.meter.spend(TABLE_WORK)?;
@@ -107,9 +106,10 @@ impl<'a, W: Weight> Solver<'a, W> {
             Body::Block { opening, steps } => self.block(opening, steps, &kernel.outputs)?,
             Body::Loop(looped) => Rc::new(chain::solve(self, looped)?),
         };
-        self.remember(50 + 8 * inputs.len() + if Rc::strong_count(&table) == 1 { table.bytes() } else { 0 })?;
+        let bytes = if Rc::strong_count(&table) == 1 { table.bytes() } else { 0 };
+        self.remember(50 + 8 * kernel.inputs.len() + bytes)?;
         let (known, tables) = &mut self.solved[place];
-        known.push(&inputs);
+        known.push(self.registers.cells(&kernel.inputs));
         tables.push(table.clone());
         Ok(table)
     }
@@ -181,7 +181,8 @@ impl<'a, W: Weight> Solver<'a, W> {
     ) -> Result<Rc<Table<W>>> {
         self.registers.run(opening)?;
         let Some((first, rest)) = steps.split_first() else {
-            return Ok(Rc::new(Table::certain(&self.registers.row(outputs))));
+            let row: Row = self.registers.cells(outputs).copied().collect();
+            return Ok(Rc::new(Table::certain(&row)));
         };
         let mut table = self.solve(first.kernel)?;
         let drawn = &self.plan.kernels[first.kernel].outputs;
@@ -229,13 +230,12 @@ impl<'a, W: Weight> Solver<'a, W> {
         kept: &[Register],
     ) -> Result<Table<W>> {
         let mut tally = Tally::of(self.plan.rows(kept, table.len()));
-        let (result, one) = (&mut self.registers.row(kept)[..], W::one());
+        let one = W::one();
         for (row, weight) in table.rows() {
             self.meter.spend(instructions.len() * INSTRUCTION_WORK)?;
             self.registers.load(columns, row);
             self.registers.run(instructions)?;
-            self.registers.gather(kept, result);
-            tally.add(result, weight, &one, &mut self.meter)?;
+            tally.add(self.registers.cells(kept), weight, &one, &mut self.meter)?;
         }
         Ok(tally.finish(table.unresolved.clone(), table.total.clone()))
     }
@@ -284,15 +284,14 @@ impl<'a, W: Weight> Solver<'a, W> {
         self.meter.spend(40 * table.len())?;
         let shares = table.shares(&parts, &mut self.meter)?;
         let mut tally = Tally::of(self.plan.rows(kept, pairs));
-        let (result, drawn) = (&mut self.registers.row(kept)[..], &self.plan.kernels[kernel].outputs);
+        let drawn = &self.plan.kernels[kernel].outputs;
         for (place, (part, share)) in parts.iter().cycle().zip(&shares.each).enumerate() {
             self.meter.spend(part.len() * each)?;
             self.registers.load(columns, table.row(place));
             for (row, weight) in part.rows() {
                 self.registers.load(drawn, row);
                 self.registers.run(instructions)?;
-                self.registers.gather(kept, result);
-                tally.add(result, share, weight, &mut self.meter)?;
+                tally.add(self.registers.cells(kept), share, weight, &mut self.meter)?;
             }
         }
         Ok(tally.finish(shares.unresolved, shares.total))

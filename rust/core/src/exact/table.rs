@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::rows::Rows;
+use super::rows::{Cells, Rows};
 use super::{Ledger, Meter, Weight};
 use crate::Result;
 
@@ -185,11 +185,11 @@ impl<W: Weight> Tally<W> {
 
     /// Adds the product of two weights to a row.
     #[inline(always)]
-    pub fn add(&mut self, row: &[i64], left: &W, right: &W, meter: &mut Meter) -> Result<()> {
-        let known = self.rows.len();
+    pub fn add<'a>(&mut self, row: impl Cells<'a>, left: &W, right: &W, meter: &mut Meter) -> Result<()> {
+        let (known, width) = (self.rows.len(), self.rows.width);
         let place = self.rows.place(row);
         if place == known {
-            let bytes = row_bytes(row.len(), left.words() + right.words());
+            let bytes = row_bytes(width, left.words() + right.words());
             meter.spend(bytes)?;
             meter.expect(0.0, (place * bytes) as f64)?;
             if place > 0 && place.is_multiple_of(ROWS_AT_A_TIME) {
@@ -198,7 +198,7 @@ impl<W: Weight> Tally<W> {
         }
         self.sums.add(place, left, right);
         let lookup = LOOKUP_WORK + (known / CACHED_ROWS * LOOKUP_WORK).min(MISS_WORK);
-        meter.spend(lookup + 2 * row.len() + W::work(left.words(), right.words()))
+        meter.spend(lookup + 2 * width + W::work(left.words(), right.words()))
     }
 
     pub fn finish(self, unresolved: W, total: W) -> Table<W> {

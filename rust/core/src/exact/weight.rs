@@ -4,9 +4,10 @@ use dashu_base::{BitTest, Gcd};
 use dashu_int::UBig;
 
 use super::chain::{Circulate, Elimination, Inverses};
-use super::ledger::{Ledger, SCHOOLBOOK_WORDS, Words};
+use super::ledger::Ledger;
 use super::pool::Binomial;
 use super::power::Power;
+use super::words::{SCHOOLBOOK_WORDS, Words};
 
 pub trait Weight: Clone + Default + PartialOrd + Binomial + Power {
     const EXACT: bool;

@@ -61,7 +61,9 @@ pub fn outcomes<W: Weight>(graph: &mut Graph<W>, solver: &mut Solver<W>) -> Resu
             let share = shares.sum(place);
             let words = size_of_val(share) / size_of::<u64>();
             meter.spend(50 + moves.work(words))?;
-            meter.expect(0.0, ((frontier.used + targets.len()) * row_bytes(0, words)) as f64)?;
+            if frontier.free.len() < targets.len() {
+                meter.expect(0.0, ((frontier.used + targets.len()) * row_bytes(0, words)) as f64)?;
+            }
             frontier.find(targets, &mut slots);
             moves.along(&slots).for_each(|(weight, slots)| frontier.weights.spread(share, weight, slots));
             // For integers, what is unresolved is whatever the ends lack.

@@ -2,7 +2,7 @@
 
 use super::stage::{BLOCK, Moves, Numbering, Stage, UNKNOWN, USUAL_ROWS};
 use crate::Result;
-use crate::exact::plan::{Loop, Row};
+use crate::exact::plan::Loop;
 use crate::exact::solver::{INSTRUCTION_WORK, Solver};
 use crate::exact::table::Tally;
 use crate::exact::{Table, Weight};
@@ -67,7 +67,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             ends: boundary(&looped.lasts, USUAL_ROWS),
             bytes: 0,
         };
-        graph.starts.values.rows.push(&solver.registers.row(&looped.initial));
+        graph.starts.values.rows.push(solver.registers.cells(&looped.initial));
         graph.starts.states.push(0);
         graph.add_state(0, 0, UNKNOWN);
         graph
@@ -232,7 +232,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             0 => (self.ended(), &mut self.ends, &self.looped.lasts),
             _ => (0, &mut self.starts, &self.looped.next),
         };
-        let row = boundary.values.number_of(values, &solver.registers);
+        let row = boundary.values.rows.place(solver.registers.cells(values));
         if let Some(known) = boundary.states.get(row) {
             return *known;
         }
@@ -287,8 +287,7 @@ impl<'a, W: Weight> Graph<'a, W> {
             last = solver.compute(&last, &looped.live[looped.stages.len()], &[], &looped.lasts)?;
         }
         let mut add = |row: &[i64], round: i64, weight: &W, scale: &W| {
-            let row: Row = row.iter().copied().chain(looped.counted.then_some(round)).collect();
-            ended.add(&row, weight, scale, &mut solver.meter)
+            ended.add(row.iter().chain(looped.counted.then_some(&round)), weight, scale, &mut solver.meter)
         };
         for (state, round, weight) in ends.iter().filter(|(state, ..)| self.stage(*state) != 0) {
             add(self.row(*state), *round, weight, &last.total)?;

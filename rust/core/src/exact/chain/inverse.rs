@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cycle::{Circulate, Cycle, Visits};
 use super::lifting;
 use crate::Result;
-use crate::exact::ledger::Words;
+use crate::exact::words::Words;
 use crate::exact::{Ledger, Meter, Weight};
 
 /// Up to these many states, inverting is the quickest way.

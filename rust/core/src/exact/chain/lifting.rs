@@ -5,8 +5,8 @@ use dashu_int::{IBig, UBig};
 use num_integer::Integer;
 
 use super::cycle::Cycle;
-use crate::exact::ledger::{Ledger, Words};
-use crate::exact::{Meter, Weight};
+use crate::exact::words::Words;
+use crate::exact::{Ledger, Meter, Weight};
 use crate::{Error, Result};
 
 /// The primes are `2^BITS` less each of these. Many products of two digits add up within 128 bits.

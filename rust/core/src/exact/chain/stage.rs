@@ -21,25 +21,16 @@ pub const USUAL_ROWS: usize = 64;
 pub struct Numbering {
     registers: Vec<Register>,
     pub rows: Rows,
-    row: Vec<i64>,
 }
 
 impl Numbering {
     pub fn new(plan: &Plan, registers: Vec<Register>, expected: usize) -> Self {
-        Self { rows: plan.rows(&registers, expected), row: vec![0; registers.len()], registers }
+        Self { rows: plan.rows(&registers, expected), registers }
     }
 
     #[inline(always)]
     pub fn number(&mut self, registers: &Registers) -> usize {
-        registers.gather(&self.registers, &mut self.row);
-        self.rows.place(&self.row)
-    }
-
-    /// For values that are still in other registers.
-    #[inline(always)]
-    pub fn number_of(&mut self, others: &[Register], registers: &Registers) -> usize {
-        registers.gather(others, &mut self.row);
-        self.rows.place(&self.row)
+        self.rows.place(registers.cells(&self.registers))
     }
 
     #[inline(always)]

@@ -11,6 +11,8 @@ use crate::program::{self, Binary, NodeId, Op, Range, Value};
 
 /// Rounds that a loop is taken to last, when the tolerance is first shared out.
 const USUAL_ROUNDS: f64 = 100.0;
+/// Up to these many rows, making a table costs more than filling it.
+const FEW_ROWS: f64 = 40.0;
 
 impl Planner<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, looped: &program::Loop, guard: Register) -> Unit {
@@ -87,6 +89,24 @@ impl Planner<'_> {
         self.draw(reads, outputs, Some(guard), Body::Loop(Box::new(looped)))
     }
 
+    /// A stage is solved again for many states. If its draws are small and owe nothing to the state, it is quicker
+    /// to join them once, and then each time to make one table instead of one for each draw.
+    fn drawn_together(&mut self, units: Vec<Unit>, changing: &FxHashSet<Register>) -> Vec<Unit> {
+        let is_draw = |unit: &Unit| matches!(unit.work, Work::Draw(_));
+        let draws = || units.iter().filter(|unit| is_draw(unit));
+        let drawn: Registers = draws().flat_map(|unit| &unit.writes).copied().collect();
+        let spans = drawn.iter().map(|each| self.ranges[*each].high.abs_diff(self.ranges[*each].low));
+        let rows: f64 = spans.map(|span| span as f64 + 1.0).product();
+        if rows > FEW_ROWS || draws().flat_map(|unit| &unit.reads).any(|each| changing.contains(each)) {
+            return units;
+        }
+        let (draws, mut units): (Vec<_>, Vec<_>) = units.into_iter().partition(is_draw);
+        if !draws.is_empty() {
+            units.insert(0, self.close(draws, drawn));
+        }
+        units
+    }
+
     /// Blanks a value that only the next round would read, so that ends which differ in nothing else are one.
     fn forget_unless(&mut self, again: Register, to: Register) -> Unit {
         let blank = self.register(self.ranges[to].low.into());
@@ -134,7 +154,8 @@ impl Planner<'_> {
                         let unwanted = written.iter().filter(|each| **each != again && !lasts.contains(each));
                         stage.extend(unwanted.map(|register| self.forget_unless(again, *register)));
                     }
-                    stages.push(self.block(std::mem::take(&mut stage), written).0);
+                    let units = self.drawn_together(std::mem::take(&mut stage), changing);
+                    stages.push(self.block(units, written).0);
                     lives.push(now);
                 }
             }

@@ -274,7 +274,10 @@ fn any_cut<W: Weight>(kinds: &[Table<W>], dice: &[i64]) -> W {
 }
 
 fn faces<W: Weight>(die: Table<W>, from: End) -> Vec<Face<W>> {
-    let mut faces: Vec<(i64, W)> = die.cells.into_iter().zip(die.weights).collect();
+    // Only the ratios of floats matter, and on this scale the low faces of a d12 are those of a d8.
+    let likeliest = die.weights.iter().reduce(|a, b| if a < b { b } else { a });
+    let unit = likeliest.filter(|weight| !W::EXACT && !weight.is_zero()).cloned().unwrap_or_else(W::one);
+    let mut faces: Vec<(i64, W)> = die.rows().map(|(face, weight)| (face[0], weight.over(&unit))).collect();
     if from == End::Lowest {
         faces.reverse();
     }

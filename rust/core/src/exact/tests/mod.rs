@@ -5,15 +5,19 @@ use dashu_int::{UBig, Word};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::ledger::{Ledger, Words};
-use super::{Measure, Meter, Options, Table, Weight, means, solve};
+use super::words::Words;
+use super::{Ledger, Measure, Meter, Options, Table, Weight, means, solve};
 use crate::Limits;
 use crate::program::{Binary, Builder, Die, End, Modifier, Pool, Program, Range, Reading, Term, Value};
 use oracle::{check, distance, solve_all};
 use random::{INPUT, Maker};
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn pools_match_brute_force(seed: u64) {
@@ -37,9 +41,11 @@ proptest! {
         let floats = solve::<f64>(&endless, &[input], &[0, 1], Options::default()).unwrap();
         prop_assert!(distance(&ends, &floats) < 1e-13);
 
-        let open = 2e-12 + long.rows().filter(|(row, _)| row[2] == LIMIT).map(|(_, chance)| chance).sum::<f64>();
+        let unfinished = long.rows().filter(|(row, _)| row[2] == LIMIT);
+        let open = 2e-12 + unfinished.map(|(_, chance)| chance).sum::<f64>();
         let meter = &mut Meter::new(Options::default(), false);
-        prop_assert!(distance(&ends, &long.map(2, meter, |row, ends| ends.copy_from_slice(&row[..2])).unwrap()) < open);
+        let long_ends = long.map(2, meter, |row, ends| ends.copy_from_slice(&row[..2])).unwrap();
+        prop_assert!(distance(&ends, &long_ends) < open);
         prop_assert!(distance(&solve_all::<f64>(&endless, &[input]).unwrap(), &long) < open);
     }
 
@@ -47,7 +53,8 @@ proptest! {
     fn dropping_a_few_dice_matches_the_sweep(seed: u64) {
         let program = Maker::new(seed).large_pool();
         let both = solve_all::<UBig>(&program, &[0]).unwrap();
-        let swept = both.map(1, &mut Meter::new(Options::default(), true), |row, sum| sum[0] = row[0]).unwrap();
+        let meter = &mut Meter::new(Options::default(), true);
+        let swept = both.map(1, meter, |row, sum| sum[0] = row[0]).unwrap();
         prop_assert_eq!(solve::<UBig>(&program, &[0], &[0], Options::default()).unwrap(), swept.sorted());
     }
 
@@ -67,8 +74,8 @@ proptest! {
         let (program, mut results) = (Maker::new(seed).program(), [0.0; 40]);
         let inputs: Vec<i64> = (0..40).map(|row| row % (INPUT.high + 1)).collect();
         let together = means(&program, &inputs, Measure::Mean(0), None, Options::default(), &mut results);
-        let alone = (INPUT.low..=INPUT.high).map(|input| solve::<f64>(&program, &[input], &[0], Options::default()));
-        let alone = alone.collect::<crate::Result<Vec<_>>>();
+        let alone = |input| solve::<f64>(&program, &[input], &[0], Options::default());
+        let alone = (INPUT.low..=INPUT.high).map(alone).collect::<crate::Result<Vec<_>>>();
         prop_assert_eq!(together.is_ok(), alone.is_ok());
         for (table, result) in alone.unwrap_or_default().iter().cycle().zip(results) {
             let mean: f64 = table.rows().map(|(row, chance)| row[0] as f64 * chance).sum();
