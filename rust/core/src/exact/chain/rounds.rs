@@ -7,6 +7,9 @@ use crate::exact::table::row_bytes;
 use crate::exact::{Ledger, Table, Weight};
 use crate::{Limits, Result};
 
+/// Past these many words of weights, moving them misses the cache and takes twice as long.
+const CACHED_WORDS: usize = 1 << 18;
+
 /// The weight on each state, over a denominator that grows with every stage.
 struct Flow<W: Weight> {
     weights: W::Ledger,
@@ -144,6 +147,7 @@ impl<W: Weight> Flow<W> {
         let moving =
             || (0..).zip(&states).filter_map(|(place, state)| Some((place, *state, graph.moves(*state)?)));
         self.shares.resize(states.len().max(1));
+        let slowing = if graph.states.len() * self.total.words() > CACHED_WORDS { 2 } else { 1 };
         for (place, state, moves) in moving() {
             let factor = if self.fixed || moves.total == scale { W::one() } else { scale.over(&moves.total) };
             self.shares.spread(self.weights.sum(state), &factor, &[place]);
@@ -154,7 +158,7 @@ impl<W: Weight> Flow<W> {
         }
         for (place, state, moves) in moving() {
             let share = self.shares.sum(place as usize);
-            solver.meter.spend(20 + 3 * each + moves.work(self.total.words()))?;
+            solver.meter.spend(20 + 3 * each + slowing * moves.work(self.total.words()))?;
             moves
                 .along(graph.targets(state))
                 .for_each(|(weight, targets)| self.weights.spread(share, weight, targets));

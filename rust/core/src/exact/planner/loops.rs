@@ -64,7 +64,8 @@ impl Planner<'_> {
         let first_draw =
             opening.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(opening.len());
         let changing = opening.iter().flat_map(|unit| &unit.writes).chain(&variables).copied().collect();
-        let (stages, live) = self.stages(opening.split_off(first_draw), &results, &changing, again, &lasts);
+        let (stages, live) =
+            self.stages(opening.split_off(first_draw), &results, &changing, again, &mut next, &lasts);
         let [setup, opening] = [setup, opening].map(|units| {
             let computed = |unit: Unit| {
                 if let Work::Compute(instruction) = unit.work { Some(instruction) } else { None }
@@ -107,11 +108,15 @@ impl Planner<'_> {
         units
     }
 
-    /// Blanks a value that only the next round would read, so that ends which differ in nothing else are one.
-    fn forget_unless(&mut self, again: Register, to: Register) -> Unit {
-        let blank = self.register(self.ranges[to].low.into());
-        let work = Work::Compute(Instruction::Select { to, flag: again, yes: to, no: blank });
-        Unit { work, reads: Registers::from_slice(&[again, to]), writes: Registers::from_slice(&[to]) }
+    /// Replaces a value that only the next round would read by one that is blank when there is no next round, so
+    /// that ends which differ in nothing else are one.
+    fn blank_unless(&mut self, again: Register, value: &mut Register, next: &mut [Register]) -> Unit {
+        let (range, yes) = (self.ranges[*value], *value);
+        let (no, to) = (self.register(range.low.into()), self.ranges.len());
+        self.ranges.push(range);
+        next.iter_mut().chain([value]).filter(|each| **each == yes).for_each(|each| *each = to);
+        let work = Work::Compute(Instruction::Select { to, flag: again, yes, no });
+        Unit { work, reads: self.varying([again, yes]), writes: Registers::from_slice(&[to]) }
     }
 
     /// Cuts a round wherever a number has changed and no more numbers are live than at its start, such as
@@ -122,6 +127,7 @@ impl Planner<'_> {
         results: &[Register],
         changing: &FxHashSet<Register>,
         again: Register,
+        next: &mut [Register],
         lasts: &[Register],
     ) -> (Vec<usize>, Vec<Vec<Register>>) {
         let mut live: BTreeSet<Register> =
@@ -144,16 +150,18 @@ impl Planner<'_> {
         let (mut stages, mut lives, mut stage) = (Vec::new(), vec![first], Vec::new());
         for unit in units.into_iter().map(Some).chain([None]) {
             if unit.as_ref().is_none_or(|unit| matches!(unit.work, Work::Draw(_))) {
-                let (now, before) = (boundaries.pop().unwrap_or_default(), &lives[lives.len() - 1]);
+                let (mut now, before) = (boundaries.pop().unwrap_or_default(), &lives[lives.len() - 1]);
                 let held = numbers(&now, &self.ranges);
                 if unit.is_none()
                     || (held.len() <= most && held.iter().any(|number| !before.contains(number)))
                 {
-                    let written: Vec<_> = now.iter().copied().filter(|each| !before.contains(each)).collect();
-                    if unit.is_none() && written.contains(&again) {
-                        let unwanted = written.iter().filter(|each| **each != again && !lasts.contains(each));
-                        stage.extend(unwanted.map(|register| self.forget_unless(again, *register)));
+                    if unit.is_none() && !before.contains(&again) {
+                        let unwanted = |each: &Register| *each != again && !lasts.contains(each);
+                        for value in now.iter_mut().filter(|each| !before.contains(each) && unwanted(each)) {
+                            stage.push(self.blank_unless(again, value, next));
+                        }
                     }
+                    let written = now.iter().copied().filter(|each| !before.contains(each)).collect();
                     let units = self.drawn_together(std::mem::take(&mut stage), changing);
                     stages.push(self.block(units, written).0);
                     lives.push(now);

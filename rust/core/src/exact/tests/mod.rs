@@ -183,6 +183,12 @@ fn dropping_one_of_many_dice_matches_brute_force() {
     }
 }
 
+/// The loop's first variable is settled a draw before the loop knows whether it is wanted.
+#[test]
+fn a_value_for_the_next_round_survives_the_outcomes_that_end_the_loop() {
+    check(&Maker::new(6_641_277_489_319_811_460).program(), &[0]);
+}
+
 #[test]
 fn two_large_sums_add_up_to_one() {
     let total = |counts: &[i64]| {
