@@ -73,7 +73,8 @@ class MappingDraft(MutableMapping[Any, Any]):
         self._written = [mark[2] for mark in holder.trace.varying if mark[:2] == (holder.read.path, PRESENT)]
         self._written.sort(key=repr)
 
-    def _entry(self, key: Hashable) -> Any:
+    def _open(self, key: Hashable) -> Cell | None:
+        """Gives the cell that says whether the key is there, if it is one for a whole number."""
         holder = self._holder
         if key not in holder.entries:
             read = holder.item(key, optional=True)
@@ -81,24 +82,28 @@ class MappingDraft(MutableMapping[Any, Any]):
             if read.found == "integer":
                 present = Cell(holder.trace, "flag", read.terms[0])
                 self._present[key] = holder.arguments.cell((*read.path, PRESENT), present)
-        return holder.get(key)
+        return self._present.get(key)
 
     def __getitem__(self, key: Hashable) -> Any:
-        return self._entry(key)
+        self._open(key)
+        return self._holder.get(key)
 
     def get(self, key: Hashable, default: Any = None) -> Any:
         if not isinstance(default, Number | int):
             return default if key not in self else self[key]  # noqa: SIM401
-        value = self[key]
-        if key not in self._present or (type(default) is int and default == 0):
+        present, value = self._open(key), self[key]
+        if not present or (type(default) is int and default == 0):
             return value
-        return choose(self._present[key].get(), value, default)
+        return choose(present.get(), value, default)
 
     def __setitem__(self, key: Hashable, value: object) -> None:
-        self._entry(key)
+        present = self._open(key)
         self._holder.set(key, value)
-        if key in self._present:
-            self._present[key].set(True)
+        if present:
+            present.set(True)
+        self._list(key)
+
+    def _list(self, key: Hashable) -> None:
         if key not in self._written:
             self._written.append(key)
             if self._listed_in_loop:
@@ -111,7 +116,7 @@ class MappingDraft(MutableMapping[Any, Any]):
         self._listed_in_loop |= bool(self._holder.trace.loops)
         if (stored := self._holder.item(key).found != "missing") or key not in self._written:
             return stored
-        self._entry(key)
+        self._open(key)
         return bool(self._present[key].get())
 
     def __iter__(self) -> Iterator[Any]:

@@ -117,8 +117,8 @@ def _declared(holder: Read | None, key: Any) -> tuple[str, Any, list[object]]:
     return f"{name}.{key}", *unwrapped(entry_type(collection, key))
 
 
-def value_in(entry: object) -> Any:
-    return entry.get() if type(entry) is Cell else entry
+def value_in(entry: Any) -> Any:
+    return entry.get() if issubclass(type(entry), Cell) else entry
 
 
 class ModelHolder(Holder):

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
 
-from rollwright._characters.drafts import Arguments
 from rollwright._characters.members import DeclaredEffect, EffectSlot
 from rollwright._characters.modifiers import Modifier
 from rollwright._rules import logic
@@ -15,19 +13,15 @@ from rollwright._rules.flow import require, when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.reads import Path, Read
 
+if TYPE_CHECKING:
+    from rollwright._characters.graph import ValueGraph
+
 _NUMBERS = ("points", "rounds", "seconds")
 
 
 class DraftEffect(EffectSlot):
-    def __init__(
-        self,
-        arguments: Arguments,
-        path: Path,
-        declared: DeclaredEffect,
-        stored: Read | None,
-        changing: Callable[[], AbstractContextManager[None]],
-    ) -> None:
-        self.name, self._declared, self._changing = path[-1], declared, changing
+    def __init__(self, bearer: ValueGraph, path: Path, declared: DeclaredEffect, stored: Read | None) -> None:
+        self.name, self._declared, self._bearer, arguments = path[-1], declared, bearer, bearer.arguments
         self._draft: Any = arguments.entry(stored) if stored else None
         self._cells: dict[str, Cell] = {}
         for field in (*_NUMBERS, "outlasts_events"):
@@ -46,7 +40,7 @@ class DraftEffect(EffectSlot):
         return cast(int, self._cells[field].get())
 
     def _write(self, **values: object) -> None:
-        with self._changing():
+        with self._bearer.changing("effects"):
             for field, value in values.items():
                 self._cells[field].set(value)
 
@@ -86,8 +80,11 @@ class DraftEffect(EffectSlot):
         self._end_where(expired)
 
     def hear(self, event: str) -> None:
-        if event in self._declared.until or (self._draft and event in self._draft.until):
-            self._end_where(not_(self._cells["outlasts_events"].get()))
+        if (is_awaited := self.lasts_until(event)) is not False:
+            self._end_where(is_awaited & not_(self._cells["outlasts_events"].get()))
+
+    def lasts_until(self, event: str) -> bool:
+        return event in self._declared.until or bool(self._draft and event in self._draft.until)
 
     def _end_where(self, condition: bool) -> None:
         if condition is False or self.active is False:

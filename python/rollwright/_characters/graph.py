@@ -38,7 +38,7 @@ class Working:
     value: Any = None
 
 
-class _Source(NamedTuple):
+class Source(NamedTuple):
     """A modifier, the item or effect that it comes from, and the field that holds that."""
 
     modifier: Modifier
@@ -53,17 +53,18 @@ class ValueGraph(ModelHolder):
         self._workings: dict[str, Working] = {}
         self._epoch = self.trace.epoch
         self._under_way: list[Working] = []
-        self._sources: dict[str, list[_Source]] | None = None
+        self._sources: dict[str, list[Source]] | None = None
         self._effects: dict[str, DraftEffect] = {}
         self._stored_effects: tuple[Read, tuple[str, ...]] | None = None
         self._origins: Mapping[str, Origin] = {}
         """Empty unless values may be borrowed from the character's sheet."""
         self._borrowed: dict[str, Value] = {}
         self._borrowed_in_loops: set[str] = set()
-        if arguments.borrows:
-            self._sheet = arguments.reads.sheet(read)
-            self._origins = arguments.reads.constant(self._sheet, PROVENANCE).origins
-            arguments.at_end.append(self._check_borrowing)
+
+    def _open_sheet(self) -> None:
+        self._sheet = self.arguments.reads.sheet(self.read)
+        self._origins = self.arguments.reads.constant(self._sheet, PROVENANCE).origins
+        self.arguments.at_end.append(self._check_borrowing)
 
     @abstractmethod
     def changing(self, field: str) -> AbstractContextManager[None]:
@@ -77,10 +78,9 @@ class ValueGraph(ModelHolder):
             if key not in book.fields:
                 return super().get(key)
             return self.base(key)
-        origin = self._origins.get(key)
-        if origin and origin.borrowable and self._is_as_on_sheet(key, origin):
+        if self.can_borrow(key):
             return self._borrow(key)
-        if origin and not origin.modified and key in book.stats:
+        if (origin := self._origins.get(key)) and not origin.modified and key in book.stats:
             return self.base(key)
         working = self.working(key)
         self._rest_on(working.fields)
@@ -126,7 +126,11 @@ class ValueGraph(ModelHolder):
     def written_fields(self) -> Set[str]:
         return self.arguments.written_under(self.read.path)
 
-    def _is_as_on_sheet(self, name: str, origin: Origin) -> bool:
+    def can_borrow(self, name: str) -> bool:
+        """Whether a value is still as the character's sheet has it."""
+        origin = self._origins.get(name)
+        if not origin or not origin.borrowable:
+            return False
         if self.read.path in self.trace.written and origin.fields & self.written_fields():
             return False
         return not (self.trace.loops and (self.read.path, name) in self.trace.varying)
@@ -167,9 +171,7 @@ class ValueGraph(ModelHolder):
         working.value = working.base = derived(self.draft) if derived else self.base(name)
         if not isinstance(working.base, (Value, int, str, float, Fraction)):
             raise rule_error(f"{name} must be a number, a flag or a text, not {working.base!r}")
-        if name in self._origins and not self._origins[name].modified:
-            return
-        for source in self._modifiers().get(name, ()):
+        for source in self.sources(name):
             working.fields.add(source.field)
             working.modifiers.append(candidate := _candidate(source))
             candidate.amount = self._amount(source)
@@ -188,7 +190,11 @@ class ValueGraph(ModelHolder):
             message = "values depend on themselves in a cycle: " + " → ".join([*names[-len(cycle) :], name])
             raise CharacterError(message) if any(step.modifiers for step in cycle) else rule_error(message)
 
-    def _modifiers(self) -> dict[str, list[_Source]]:
+    def sources(self, name: str) -> Sequence[Source]:
+        is_plain = name in self._origins and not self._origins[name].modified
+        return () if is_plain else self._modifiers().get(name, ())
+
+    def _modifiers(self) -> dict[str, list[Source]]:
         """By target: those of items in the order of their fields, then those of effects."""
         if self._sources is None:
             items: list[tuple[Any, str]] = [
@@ -205,10 +211,10 @@ class ValueGraph(ModelHolder):
             for owner, holder in [*items, *effects]:
                 for modifier in owner.modifiers:
                     target = resolve_name(modifier.target, self.book.modifiable_spellings, "value to modify")
-                    self._sources.setdefault(target, []).append(_Source(modifier, owner, holder))
+                    self._sources.setdefault(target, []).append(Source(modifier, owner, holder))
         return self._sources
 
-    def _amount(self, source: _Source) -> Any:
+    def _amount(self, source: Source) -> Any:
         def value_of(name: str) -> object:
             if source.field == "effects" and name == "points":
                 # An effect that is off must not make a formula such as "10 / @points" fail.
@@ -241,9 +247,7 @@ class ValueGraph(ModelHolder):
             path = (*effects.path, name)
             stored = self.arguments.reads.item(effects, name, path) if name in stored_names else None
             declared = self.book.effects.get(name) or DeclaredEffect()
-            self._effects[name] = DraftEffect(
-                self.arguments, path, declared, stored, lambda: self.changing("effects")
-            )
+            self._effects[name] = DraftEffect(self, path, declared, stored)
         return self._effects[name]
 
     def every_effect(self) -> list[DraftEffect]:
@@ -254,7 +258,7 @@ class ValueGraph(ModelHolder):
         ]
 
 
-def _candidate(source: _Source) -> Candidate:
+def _candidate(source: Source) -> Candidate:
     modifier, owner = source.modifier, source.owner
     return Candidate(lambda: owner.name, modifier.operation, modifier.kind, None, owner.active)
 

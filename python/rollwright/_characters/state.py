@@ -26,11 +26,14 @@ def open_model(arguments: Arguments, read: Read) -> Holder:
 class CharacterState(ValueGraph):
     """One character inside a trace."""
 
+    _is_changing = False
+
     def __init__(self, arguments: Arguments, read: Read) -> None:
         super().__init__(arguments, read)
-        self._is_changing = False
         arguments.at_end.insert(0, self._settle)
-        if not arguments.borrows:
+        if arguments.borrows:
+            self._open_sheet()
+        else:
             # The fields may not be a finished character's, so each pool is held to its maximum at the start.
             with self.trace.working_out("a pool's maximum"):
                 for name in self.book.pools:
@@ -118,10 +121,13 @@ class CharacterState(ValueGraph):
                 value = logic.clamp(value, 0, self.maximum(name))
             else:
                 require_within(name, value, *cell.bounds)
-                self.arguments.shown[(*self.read.path, name)] = lambda: self.get(name)
+                self.show(name)
             cell.set(value)
 
-    def _pools_resting_on(self, fields: Iterable[str]) -> list[str]:
+    def show(self, stat: str) -> None:
+        self.arguments.shown[(*self.read.path, stat)] = lambda: self.get(stat)
+
+    def pools_resting_on(self, fields: Iterable[str]) -> list[str]:
         """Those whose maximum a change to these fields may move."""
         maxima, origins = self.book.maxima, self._origins
         return [name for name in maxima if not origins or not origins[maxima[name]].fields.isdisjoint(fields)]
@@ -131,7 +137,7 @@ class CharacterState(ValueGraph):
         if self._is_changing:
             return _NOTHING_TO_HOLD
         self.trace.forbid_if_read_only("change anything")
-        pools = self._pools_resting_on([field, *self.book.shields] if field in self.book.pools else [field])
+        pools = self.pools_resting_on([field, *self.book.shields] if field in self.book.pools else [field])
         return self._holding(pools) if pools else _NOTHING_TO_HOLD
 
     @contextmanager
@@ -154,7 +160,7 @@ class CharacterState(ValueGraph):
             return
         # A write inside a list or item passes `changing` by.
         if nested := self.arguments.written_under(self.read.path, nested=True) - {"effects"}:
-            self._clamp(self._pools_resting_on(nested))
+            self._clamp(self.pools_resting_on(nested))
             written = self.written_fields()
         for name, check in self.book.checks.items():
             if check.in_play and (not self._origins or self._origins[name].fields & written):

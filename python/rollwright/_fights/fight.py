@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 from rollwright._characters.actions import Outputs, scenario
 from rollwright._characters.character import Character
 from rollwright._errors import UsageError
+from rollwright._fights.choices import Choice
+from rollwright._fights.crowds import field_for
 from rollwright._fights.order import for_each_place, seats_of
 from rollwright._fights.rounds import rounds_up_to
 from rollwright._fights.tactics import Tactic, checked_function
@@ -103,41 +105,39 @@ def _check_can_fight(kind: type[Character]) -> None:
 
 
 def _fight(roll: Roller, fighters: Sequence[Fighter], max_rounds: int | None) -> Outputs:
-    field, rounds = Field(roll, fighters), Variable(0)
+    field, rounds = field_for(roll, fighters), Variable(0)
 
     def fight_out(take_turns: Callable[[int], None]) -> None:
-        with rounds_up_to(max_rounds) as loop:
+        with field.mustered(), rounds_up_to(max_rounds) as loop:
             note(f"Round {loop.round}")
             take_turns(loop.round)
-            with when(field.contested()), field.reporting():
-                for fighter in fighters:
-                    roll(fighter.draft.elapse(rounds=1))
+            field.end_round()
             loop.until(not_(field.contested()))
         rounds.value = loop.round
 
     if max_rounds is not None:
         require(max_rounds >= 0, f"max_rounds must be at least 0, not {max_rounds}")
     with when(field.contested()):
-        seats = seats_of(roll, [fighter.draft for fighter in fighters])
         if len(fighters) == 2:
             # A loop for each order: then a trial runs only its own, with every stat a constant.
-            for opener in (0, 1):
-                if (opens := seats[opener] == 1) is not False:
+            for opener, seat in enumerate(seats_of(roll, field.drafts)):
+                if (opens := seat == 1) is not False:
                     with when(opens):
                         fight_out(partial(_turn_about, field, opener))
         else:
-            field.sort_into_kinds()
-            fight_out(partial(_turns_in_order, field, seats))
+            who_sits_at = field.settle_order()
+            field.rehearse()
+            fight_out(partial(_turns_in_order, field, who_sits_at))
     return _results(field, rounds.value)
 
 
 def _turn_about(field: Field, opener: int, round: int) -> None:
-    field.play([opener == 0, opener == 1], round, surely=True)
-    field.play([opener == 1, opener == 0], round)
+    field.play(field.whoever([opener == 0, opener == 1]), round, surely=True)
+    field.play(field.whoever([opener == 1, opener == 0]), round)
 
 
-def _turns_in_order(field: Field, seats: Sequence[int], round: int) -> None:
-    for_each_place(len(seats), lambda place: field.play([seat == place for seat in seats], round))
+def _turns_in_order(field: Field, who_sits_at: Callable[[int], Choice], round: int) -> None:
+    for_each_place(len(field.fighters), lambda seat: field.play(who_sits_at(seat), round))
 
 
 def _results(field: Field, rounds: int) -> Outputs:

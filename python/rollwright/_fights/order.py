@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TypeAlias
 
 from rollwright._characters.character import Character
-from rollwright._fights.chosen import selected
+from rollwright._fights.choices import selected
 from rollwright._rules import logic
+from rollwright._rules.arrays import Array, sorted_rows
 from rollwright._rules.flow import Variable, repeat, when
 from rollwright._rules.logic import any_of, choose, not_
 from rollwright._rules.roller import Roller
 from rollwright._rules.trace import rule_error
 
 Key: TypeAlias = tuple[int, ...]
+_Ranking: TypeAlias = Callable[[Sequence[Key]], tuple[list[int], list[bool]]]
+"""Gives each key's rank, which is 1 for the greatest, and whether another key has that rank too."""
 
 _MOST_REROLLS = 1000
 
@@ -30,19 +33,27 @@ def for_each_place(count: int, step: Callable[[int], None]) -> None:
 
 
 def seats_of(roll: Roller, fighters: Sequence[Character]) -> list[int]:
-    """Each fighter's place in a round, from 1. Ties that are not rerolled go to the one listed first."""
+    """Each fighter's place in a round, from 1."""
+    return _ranked_by_counting(_final_keys(roll, fighters, _ranked_by_counting))[0]
+
+
+def places_in_order(roll: Roller, fighters: Sequence[Character]) -> list[int]:
+    """The place in the list of each who acts in a round. For many fighters, it is quicker than `seats_of`."""
+    return [-key[-1] for key in sorted_rows(_final_keys(roll, fighters, _ranked_by_sorting))]
+
+
+def _final_keys(roll: Roller, fighters: Sequence[Character], ranked: _Ranking) -> list[Key]:
+    """No two are equal, since ties that are not rerolled go to the one listed first."""
     ranks = [1] * len(fighters)
     keys: Sequence[Key] = [()] * len(fighters)
     if any(fighter.rerolls_tied_order for fighter in fighters):
-        ranks = _rolled_off(roll, fighters)
+        ranks = _rolled_off(roll, fighters, ranked)
     else:
         keys = _padded([_key(roll, fighter) for fighter in fighters])
-    return _ranked(
-        [(-rank, *key, -place) for place, (rank, key) in enumerate(zip(ranks, keys, strict=True))]
-    )[0]
+    return [(-rank, *key, -place) for place, (rank, key) in enumerate(zip(ranks, keys, strict=True))]
 
 
-def _rolled_off(roll: Roller, fighters: Sequence[Character]) -> list[int]:
+def _rolled_off(roll: Roller, fighters: Sequence[Character], ranked: _Ranking) -> list[int]:
     """Each fighter's rank, once those who tie have taken their order again among themselves."""
     ranks, tied = [Variable(1) for _ in fighters], [Variable(True) for _ in fighters]
     with repeat(give_up_after=_MOST_REROLLS) as loop:
@@ -54,9 +65,9 @@ def _rolled_off(roll: Roller, fighters: Sequence[Character]) -> list[int]:
                 key = _key(roll, fighter)
             keys.append(choose(rolls, key, (0,) * len(key)))
         standings = [(-rank.value, *key) for rank, key in zip(ranks, _padded(keys), strict=True)]
-        ahead, level = _ranked(standings) if len(fighters) > 2 else _ranked(_padded(keys))
+        ahead, level = ranked(standings if len(fighters) > 2 else _padded(keys))
         for rank, is_tied, before, beside in zip(ranks, tied, ahead, level, strict=True):
-            rank.value, is_tied.value = before, beside > 1
+            rank.value, is_tied.value = before, beside
         loop.until(not_(any_of(is_tied.value for is_tied in tied)))
     return [rank.value for rank in ranks]
 
@@ -72,8 +83,18 @@ def _padded(keys: Sequence[Key]) -> Sequence[Key]:
     return list(zip(*zip_longest(*keys, fillvalue=0), strict=True)) or keys
 
 
-def _ranked(keys: Sequence[Key]) -> tuple[list[int], list[int]]:
-    """Each key's rank, which is 1 for the greatest, and how many keys have that rank."""
+def _ranked_by_sorting(keys: Sequence[Key]) -> tuple[list[int], list[bool]]:
+    count, rank = len(keys), 1
+    rows = sorted_rows([(*key, place) for place, key in enumerate(keys)])
+    is_level = [False, *(_compared(one[:-1], other[:-1])[1] for one, other in pairwise(rows)), False]
+    ranks, tied = Array([1] * count, (1, count)), Array([0] * count, (0, 1))
+    for seat, (*_, place) in enumerate(rows):
+        ranks[place] = rank = choose(is_level[seat], rank, seat + 1)
+        tied[place] = is_level[seat] | is_level[seat + 1]
+    return [ranks[place] for place in range(count)], [tied[place] > 0 for place in range(count)]
+
+
+def _ranked_by_counting(keys: Sequence[Key]) -> tuple[list[int], list[bool]]:
     ahead, level = [Variable(1) for _ in keys], [Variable(0) for _ in keys]
 
     def count(place: int) -> None:
@@ -85,7 +106,7 @@ def _ranked(keys: Sequence[Key]) -> tuple[list[int], list[int]]:
             beside.value = logic.min(beside.value + equal, len(keys))
 
     for_each_place(len(keys), count)
-    return [each.value for each in ahead], [each.value for each in level]
+    return [each.value for each in ahead], [each.value > 1 for each in level]
 
 
 def _compared(left: Key, right: Key) -> tuple[bool, bool]:

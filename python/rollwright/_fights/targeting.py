@@ -12,6 +12,7 @@ from rollwright._errors import UsageError
 from rollwright._fights.tactics import checked_function
 from rollwright._names import match_name
 from rollwright._rules import logic
+from rollwright._rules.arrays import Array
 from rollwright._rules.flow import when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.roller import Roller
@@ -69,9 +70,29 @@ def _best_of(
 
 
 def _random_of(roll: Roller, standing: Sequence[bool]) -> list[bool]:
-    """One die, with a face for each enemy standing. A lone enemy needs none."""
     counts = list(accumulate(standing))
-    with when(several := counts[-1] > 1):
-        face = roll(f"1d{logic.max(counts[-1], 1)}", "target")
-    picked = choose(several, face, 1)
+    picked = _one_in(roll, counts[-1])
     return [count >= picked for count in counts]
+
+
+def _one_in(roll: Roller, standing: int) -> int:
+    """One die, with a face for each enemy standing. A lone enemy needs none."""
+    with when(several := standing > 1):
+        face = roll(f"1d{logic.max(standing, 1)}", "target")
+    return choose(several, face, 1)
+
+
+def search_key(targeting: str, enemy: Any) -> int:
+    """0 for the fallen. Of the rest, the first with the least key is the target, unless that is random."""
+    key = 1
+    if targeting in ("weakest", "strongest"):
+        past_zero = enemy.hp + (enemy.hp >= 0)
+        key = past_zero if targeting == "weakest" else -past_zero
+    return choose(enemy.is_standing(), key, 0)
+
+
+def target_in(roll: Roller, targeting: str, keys: Array) -> int:
+    """The target's place among the enemies, from their `search_key`s."""
+    return (
+        keys.look("nth", _one_in(roll, keys.look("count"))) if targeting == "random" else keys.look("least")
+    )

@@ -11,6 +11,7 @@ from rollwright._rules.values import Flag, Name, Number, code_of, is_whole, oper
 
 if TYPE_CHECKING:
     from rollwright._core import Operand
+    from rollwright._rules.arrays import Slot
 
 Kind: TypeAlias = Literal["integer", "flag", "named"]
 ANY_INTEGER = (-(2**63), 2**63 - 1)
@@ -18,6 +19,11 @@ NEVER_NEGATIVE = (0, ANY_INTEGER[1])
 
 
 class Cell:
+    slot: Slot | None = None
+    """Where it is kept, while that is in an array."""
+    is_trusted = False
+    """Whether loops are to take it for a constant, though it is not one."""
+
     def __init__(
         self,
         trace: Trace,
@@ -62,22 +68,45 @@ class Cell:
         after = trace.builder.select(trace.guard, self._encoded(value), before)
         if after == before:
             return
-        if self._depth < len(trace.loops):
+        if self._depth < len(trace.loops) and not self.slot:
             trace.varying.add(self.path)
             return self.set(value)
         if trace.undo is not None:
             trace.undo.append(lambda: self._restore(before, was_written))
         self._restore(after, True)
 
+    def vary(self) -> Operand:
+        """Its term, to start a slot from. If a loop has taken it for a constant, the trace is void."""
+        if isinstance(self._term, int):
+            self.trace.varying.add(self.path)
+        return self._current()
+
+    def trust(self) -> None:
+        self._current()
+        self.is_trusted = True
+
+    def release(self) -> None:
+        """Ends its time in a slot or under trust, within the same guard as that began."""
+        if self.slot:
+            self._term = self.trace.builder.select(self.trace.guard, self.slot.read(), self._term)
+        self.slot, self.is_trusted = None, False
+
     def _restore(self, term: Operand, written: bool) -> None:
+        if self.slot:
+            self.slot.write(term)
+        else:
+            self._term = term
+        self.mark(written=written)
+        self.trace.epoch += 1
+
+    def mark(self, *, written: bool) -> None:
         for length in range(len(self.path)) if written != self.written else ():
             paths = self.trace.written.setdefault(self.path[:length], [])
             if written:
                 paths.append(self.path)
             else:
                 paths.remove(self.path)
-        self._term, self.written = term, written
-        self.trace.epoch += 1
+        self.written = written
 
     def _encoded(self, value: object) -> Operand:
         if self.kind == "flag":
@@ -102,7 +131,10 @@ class Cell:
         A constant, such as an effect that is off, is instead trusted to stay so. If it does not, the
         trace's `varying` grows, and the rule must be traced again.
         """
-        if isinstance(self._term, int) and self.path and self.path not in self.trace.varying:
+        if self.slot:
+            return self.slot.read()
+        is_constant = isinstance(self._term, int) or self.is_trusted
+        if is_constant and self.path and self.path not in self.trace.varying:
             return self._term
         while self._depth < len(self.trace.loops):
             self._enter_loop()

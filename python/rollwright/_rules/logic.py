@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import builtins
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Any, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
-from rollwright._rules.trace import rule_error
+from rollwright._rules.trace import Trace, rule_error
 from rollwright._rules.values import (
     Flag,
     Name,
@@ -22,6 +22,9 @@ from rollwright._rules.values import (
     operand,
     truth,
 )
+
+if TYPE_CHECKING:
+    from rollwright._core import Operand
 
 T = TypeVar("T")
 N = TypeVar("N", bound=float)
@@ -50,11 +53,18 @@ def _select(condition: Flag, yes: Any, no: Any) -> Any:
         raise rule_error("`rw.choose` needs two numbers or two texts, not one of each")
     read = code_of if texts else operand
     sides = read(trace, yes, condition.implies), read(trace, no, implied_by_not(condition, no))
-    term = trace.builder.select(operand(trace, condition), *sides)
-    if texts:
-        sources = [source for side in (yes, no) for source in getattr(side, "sources", [[side]])]
+    return one_of(trace, trace.builder.select(operand(trace, condition), *sides), (yes, no))
+
+
+def one_of(trace: Trace, term: Operand, choices: Sequence[Any]) -> Any:
+    """A stand-in for a term that is one of these texts, flags or numbers."""
+    if isinstance(choices[0], (str, Name)):
+        sources = [source for choice in choices for source in getattr(choice, "sources", [[choice]])]
         return Name(trace, term, trace.conditions, list({id(source): source for source in sources}.values()))
-    return (flag if isinstance(yes, (Flag, bool)) and isinstance(no, (Flag, bool)) else number)(trace, term)
+    for choice in choices:
+        if not isinstance(choice, (Flag, bool)):
+            return number(trace, term)
+    return flag(trace, term)
 
 
 def _each(given: tuple[Any, ...]) -> list[Any]:

@@ -1,0 +1,133 @@
+"""A fight among many, in which a turn touches only those in it, and so takes no longer than among few."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
+from rollwright._fights.lodging import can_lodge, changes, columns_of, lodged
+from rollwright._fights.order import places_in_order
+from rollwright._fights.targeting import search_key, target_in, target_marks
+from rollwright._fights.turns import Field, Fighter, must_be_apart, report
+from rollwright._rules import logic
+from rollwright._rules.arrays import Array, pick
+from rollwright._rules.cells import ANY_INTEGER
+from rollwright._rules.flow import when
+from rollwright._rules.roller import Roller
+from rollwright._rules.values import is_whole
+
+MOST_IN_A_SKIRMISH = 16
+"""With no more fighters than this, a step for each of them is quicker than a lookup."""
+
+
+def field_for(roll: Roller, fighters: Sequence[Fighter]) -> Field:
+    drafts = [fighter.draft for fighter in fighters]
+    is_crowd = (
+        len(fighters) > MOST_IN_A_SKIRMISH
+        # A targeting rule looks at every enemy anyway.
+        and 2 * sum(callable(fighter.targeting) for fighter in fighters) < len(fighters)
+        and not must_be_apart(fighters)
+        and can_lodge(drafts)
+        and all(is_whole(getattr(draft, "hp", 0)) for draft in drafts)
+    )
+    return Crowd(roll, fighters) if is_crowd else Field(roll, fighters)
+
+
+class Crowd(Field):
+    def __init__(self, roll: Roller, fighters: Sequence[Fighter]) -> None:
+        super().__init__(roll, fighters)
+        self._searches: list[dict[str, Array]] = []
+        """For each side, its fighters' keys for each way that they are targeted."""
+        self._writers: dict[Choice | int, None] = {}
+        self._keys_before: dict[Choice, list[int]] = {}
+
+    def stands(self, side: int) -> bool:
+        if not self._searches:
+            return super().stands(side)
+        targeting, keys = next(iter(self._searches[side].items()))
+        return keys.look("count") > 0 if targeting == "random" else keys.look("least") < len(self.sides[side])
+
+    def settle_order(self) -> Callable[[int], Choice]:
+        places = places_in_order(self.roll, self.drafts)
+        return lambda seat: self._anyone(pick(seat, [places[0], *places]))
+
+    def _anyone(self, place: int) -> Choice:
+        return ChoiceByPlace(self.kinds, range(len(self.fighters)), place)
+
+    @contextmanager
+    def mustered(self) -> Iterator[None]:
+        for side, drafts in enumerate(self.sides):
+            ways = (_way(enemy) for enemy in self.fighters if enemy.side != side)
+            keys = {way: [search_key(way, draft) for draft in drafts] for way in dict.fromkeys(ways)}
+            self._searches.append({way: Array(keys[way], ANY_INTEGER) for way in keys})
+        self._told_hp = Array([getattr(draft, "hp", 0) for draft in self.drafts], ANY_INTEGER)
+        self._told_standing = Array([draft.is_standing() for draft in self.drafts], (0, 1))
+        try:
+            with lodged(self.drafts, self._writers):
+                yield
+        finally:
+            self._searches = []
+
+    def _learnt(self) -> object:
+        return super()._learnt(), [(len(column), changes(column)) for column in columns_of(self.drafts)]
+
+    def _rehearse(self, round: int) -> None:
+        self.play(self._anyone(logic.min(round, len(self.fighters)) - 1), round)
+        self.end_round()
+
+    def _target(self, fighter: Fighter, actor: Any) -> Choice:
+        side = 1 - fighter.side
+        places, enemies = self.places[side], self.sides[side]
+        if callable(fighter.targeting) or len(enemies) == 1:
+            place = selected(target_marks(self.roll, fighter.targeting, actor, enemies), places)
+        else:
+            found = target_in(self.roll, fighter.targeting, self._searches[side][fighter.targeting])
+            place = places[0] + logic.min(found, len(places) - 1)
+        return ChoiceByPlace(self.kinds, places, place)
+
+    def _draft_of(self, choice: Choice) -> Any:
+        draft = super()._draft_of(choice)
+        self._keys_before[choice] = list(map(anywhere, self._keys(choice.places[0], draft)))
+        return draft
+
+    def _keys(self, place: int, draft: Any) -> list[int]:
+        return [search_key(way, draft) for way in self._searches[self.fighters[place].side]]
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        self._writers.clear()
+        yield
+        for writer in sorted(
+            self._writers, key=lambda each: each if isinstance(each, int) else each.places[0]
+        ):
+            if isinstance(writer, ChoiceByPlace):
+                draft = super()._draft_of(writer)
+                self._catch_up(writer.places[0], writer.place, draft, self._keys_before[writer])
+            elif isinstance(writer, int):
+                self._catch_up(writer, writer, self.drafts[writer], None)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        before = [self._keys(place, draft) for place, draft in enumerate(self.drafts)]
+        self._writers.clear()
+        yield
+        for place in sorted(each for each in self._writers if isinstance(each, int)):
+            self._catch_up(place, place, self.drafts[place], before[place])
+
+    def _catch_up(self, alike: int, place: int, draft: Any, keys_before: Sequence[int] | None) -> None:
+        """Brings the searches and the story up to date with a fighter, on the side of the one at `alike`."""
+        side = self.fighters[alike].side
+        for at, (keys, key) in enumerate(
+            zip(self._searches[side].values(), self._keys(alike, draft), strict=True)
+        ):
+            with when(keys_before is None or key != keys_before[at]):
+                keys[place - self.places[side][0]] = key
+        report(draft, self._told_hp[place], self._told_standing[place] > 0)
+        self._told_hp[place], self._told_standing[place] = getattr(draft, "hp", 0), draft.is_standing()
+
+
+def _way(fighter: Fighter) -> str:
+    """A rule that scores enemies needs only to know whether any stands."""
+    return "first" if callable(fighter.targeting) else fighter.targeting
