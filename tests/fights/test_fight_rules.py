@@ -8,6 +8,8 @@ import pytest
 import rollwright as rw
 from scrap import Reroller, Roller, Scrapper, medic
 
+pytestmark = pytest.mark.usefixtures("either_layout")
+
 WALL = Scrapper(armor=9)
 
 

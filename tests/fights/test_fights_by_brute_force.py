@@ -40,6 +40,7 @@ def test_duel_odds(kind, tactics):
 
 @pytest.mark.parametrize("targeting", TARGETINGS)
 @pytest.mark.parametrize(("kind", "tactics"), [(Scrapper, None), (Scrapper, medic), (Roller, None)])
+@pytest.mark.usefixtures("either_layout")
 def test_battle_odds(kind, tactics, targeting):
     first = [kind(hp=2, salves=1, speed=1), kind(hp=1, weapon="1d3")]
     second = [kind(hp=3), kind(hp=2, armor=1, speed=2)]
@@ -51,6 +52,7 @@ def test_battle_odds(kind, tactics, targeting):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.usefixtures("either_layout")
 def test_rolled_battles_throw_the_same_dice_in_the_same_order(seed):
     draw, kind = random.Random(seed).randint, [Scrapper, Roller, Reroller][seed % 3]
 
@@ -78,6 +80,7 @@ def test_tied_order_is_rerolled_until_decided():
     assert rw.roll(duel, faces=[1, 2, 2, 3, 1, 3, 1])["winner"] == "second"
 
 
+@pytest.mark.usefixtures("either_layout")
 def test_a_rerolled_battle_is_simulated_as_it_is_solved():
     battle = rw.battle([Reroller(hp=2), Reroller(hp=1, speed=1)], [Reroller(hp=3, weapon="1d3")])
     assert_fits(rw.simulate(battle, 50_000, seed=1), rw.odds(battle, exact=False), results(battle))

@@ -55,6 +55,7 @@ def rolled_from(faces, bound):
     raise AssertionError("the battle threw other dice than its turns do")
 
 
+@pytest.mark.usefixtures("either_layout")
 def test_a_battle_is_its_turns_one_by_one(game):
     rules = rw.ruleset(game)
     fighters = [rules.generate(seed) for seed in range(5)]

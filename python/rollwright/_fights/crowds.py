@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
@@ -95,10 +95,12 @@ class Crowd(Field):
     def _keys(self, place: int, draft: Any) -> list[int]:
         return [search_key(way, draft) for way in self._searches[self.fighters[place].side]]
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _reporting_turn(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def _act(self, fighter: Fighter, actor: Any, round: int) -> None:
         self._writers.clear()
-        yield
+        super()._act(fighter, actor, round)
         for writer in sorted(
             self._writers, key=lambda each: each if isinstance(each, int) else each.places[0]
         ):

@@ -81,7 +81,7 @@ class Field:
 
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         """The turn of the fighter who is up, if it and any enemy stand, as they may `surely` do."""
-        with self._turn():
+        with self._reporting_turn():
             for fighter, actor, is_up in self._by_kind(up, "actor"):
                 with when(surely or is_up & actor.is_standing() & self.stands(1 - fighter.side)):
                     self._act(fighter, actor, round)
@@ -114,7 +114,7 @@ class Field:
                 with when(not_(turn.spent)):
                     actor.take_turn(roll, target)
 
-    def _turn(self) -> AbstractContextManager[None]:
+    def _reporting_turn(self) -> AbstractContextManager[None]:
         return self._reporting()
 
     @contextmanager
