@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
 from rollwright._rules.arrays import pick
-from rollwright._rules.logic import any_of, choose
+from rollwright._rules.logic import choose
 from rollwright._rules.trace import ALWAYS, rule_error
 from rollwright._rules.values import Value
 
@@ -64,7 +64,7 @@ class Choice(ABC):
         self.kinds, self.places, self.topic = kinds, places, topic
         self.drafts: dict[tuple[int, ...], Any] = {}
         """Those made so far, by their members, since a rule may ask whether one belonging `is` another."""
-        self._narrowed: dict[tuple[Hashable, tuple[int, ...]], tuple[Choice, bool]] = {}
+        self._parts: dict[Hashable, list[Part]] = {}
 
     @property
     @abstractmethod
@@ -76,8 +76,8 @@ class Choice(ABC):
         """Of a value for each candidate, that of the one who is meant."""
 
     @abstractmethod
-    def _among(self, members: Sequence[int], topic: Hashable) -> tuple[Choice, bool]:
-        """The choice among some of the candidates, and whether it is one of them that is meant."""
+    def _among(self, members: Sequence[int], is_meant: bool, topic: Hashable) -> Choice:
+        """The choice among some of the candidates, where `is_meant` says whether it falls on one of them."""
 
     def agree(self, found: Sequence[Hashable]) -> bool:
         """Whether the candidates are alike in something that cannot be picked, such as dice text.
@@ -92,24 +92,22 @@ class Choice(ABC):
         self.agree(found)
         return found[0]
 
-    def is_among(self, members: Sequence[int]) -> bool:
-        chosen = set(members)
-        return self.pick([index in chosen for index in range(len(self.places))])
-
     def parts(self, topic: Hashable) -> list[Part]:
-        by_kind: dict[Hashable, list[int]] = {}
-        for index, place in enumerate(self.places):
-            by_kind.setdefault(self.kinds.labels.get((topic, place)), []).append(index)
-        parts = []
-        for members in by_kind.values():
-            key = topic, tuple(self.places[index] for index in members)
-            if key not in self._narrowed:
-                choice, _ = self._narrowed[key] = self._among(members, topic)
-                # One value is read by many others, and should be worked out once for them all.
-                choice._narrowed = self._narrowed if len(by_kind) == 1 else {}
-            choice, is_meant = self._narrowed[key]
-            parts.append(Part(choice, members, len(by_kind) == 1 or is_meant))
-        return parts
+        if topic not in self._parts:
+            labels = [self.kinds.labels.get((topic, place)) for place in self.places]
+            by_kind: dict[Hashable, list[int]] = {}
+            for index, label in enumerate(labels):
+                by_kind.setdefault(label, []).append(index)
+            numbers = {label: number for number, label in enumerate(by_kind)}
+            meant = self.pick([numbers[label] for label in labels])
+            self._parts[topic] = parts = []
+            for number, members in enumerate(by_kind.values()):
+                is_meant = anywhere(meant == number)
+                parts.append(Part(self._among(members, is_meant, topic), members, is_meant))
+            if len(parts) == 1:
+                # A value that many others read is then worked out once for them all.
+                parts[0].choice._parts = self._parts
+        return self._parts[topic]
 
 
 class ChoiceByFlags(Choice):
@@ -136,10 +134,10 @@ class ChoiceByFlags(Choice):
     def pick(self, values: Sequence[T]) -> T:
         return selected(self._marks, values)
 
-    def _among(self, members: Sequence[int], topic: Hashable) -> tuple[Choice, bool]:
+    def _among(self, members: Sequence[int], is_meant: bool, topic: Hashable) -> Choice:
         rows = [(self.places[index], self._flags[index], self._marks[index]) for index in members]
         places, flags, marks = zip(*rows, strict=True)
-        return ChoiceByFlags(self.kinds, places, flags, marks, topic), anywhere(any_of(flags))
+        return ChoiceByFlags(self.kinds, places, flags, marks, topic)
 
 
 class ChoiceByPlace(Choice):
@@ -161,7 +159,6 @@ class ChoiceByPlace(Choice):
     def pick(self, values: Sequence[T]) -> T:
         return pick(self.place, [values[index] for index in self._nearest])
 
-    def _among(self, members: Sequence[int], topic: Hashable) -> tuple[Choice, bool]:
-        places, is_meant = [self.places[index] for index in members], self.is_among(members)
-        place = choose(is_meant, self.place, places[0])
-        return ChoiceByPlace(self.kinds, places, place, topic), anywhere(is_meant)
+    def _among(self, members: Sequence[int], is_meant: bool, topic: Hashable) -> Choice:
+        places = [self.places[index] for index in members]
+        return ChoiceByPlace(self.kinds, places, choose(is_meant, self.place, places[0]), topic)

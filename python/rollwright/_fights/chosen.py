@@ -72,7 +72,7 @@ def _joined(choice: Choice, parts: Sequence[Part], found: Sequence[Any]) -> Any:
         for index in part.members
     }
     if choice.agree([forms[index] for index in sorted(forms)]) and any_unknown:
-        return selected([choice.is_among(part.members) for part in parts], found)
+        return selected([part.is_meant for part in parts], found)
     return found[0]
 
 

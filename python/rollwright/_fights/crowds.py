@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, cast
 
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
 from rollwright._fights.lodging import can_lodge, changes, columns_of, lodged
@@ -14,7 +14,7 @@ from rollwright._fights.turns import Field, Fighter, must_be_apart, report
 from rollwright._rules import logic
 from rollwright._rules.arrays import Array, pick
 from rollwright._rules.cells import ANY_INTEGER
-from rollwright._rules.flow import when
+from rollwright._rules.flow import repeat, when
 from rollwright._rules.roller import Roller
 from rollwright._rules.values import is_whole
 
@@ -63,7 +63,7 @@ class Crowd(Field):
             keys = {way: [search_key(way, draft) for draft in drafts] for way in dict.fromkeys(ways)}
             self._searches.append({way: Array(keys[way], ANY_INTEGER) for way in keys})
         self._told_hp = Array([getattr(draft, "hp", 0) for draft in self.drafts], ANY_INTEGER)
-        self._told_standing = Array([draft.is_standing() for draft in self.drafts], (0, 1))
+        self._standing = Array([draft.is_standing() for draft in self.drafts], (0, 1))
         try:
             with lodged(self.drafts, self._writers):
                 yield
@@ -95,12 +95,18 @@ class Crowd(Field):
     def _keys(self, place: int, draft: Any) -> list[int]:
         return [search_key(way, draft) for way in self._searches[self.fighters[place].side]]
 
-    def _reporting_turn(self) -> AbstractContextManager[None]:
-        return nullcontext()
+    def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
+        stands = self._standing[cast(ChoiceByPlace, up).place] > 0
+        for actor, _, is_up in up.parts("actor"):
+            fighter = self.fighters[actor.places[0]]
+            # In a loop, even of one round, the batch engine works only on the trials that enter it.
+            with when(is_up & stands & self.stands(1 - fighter.side)), repeat(1) as once:
+                self._writers.clear()
+                self._act(fighter, self._draft_of(actor), round)
+                self._catch_up_with_writers()
+                once.until(True)
 
-    def _act(self, fighter: Fighter, actor: Any, round: int) -> None:
-        self._writers.clear()
-        super()._act(fighter, actor, round)
+    def _catch_up_with_writers(self) -> None:
         for writer in sorted(
             self._writers, key=lambda each: each if isinstance(each, int) else each.places[0]
         ):
@@ -126,8 +132,10 @@ class Crowd(Field):
         ):
             with when(keys_before is None or key != keys_before[at]):
                 keys[place - self.places[side][0]] = key
-        report(draft, self._told_hp[place], self._told_standing[place] > 0)
-        self._told_hp[place], self._told_standing[place] = getattr(draft, "hp", 0), draft.is_standing()
+        report(draft, self._told_hp[place], self._standing[place] > 0)
+        self._told_hp[place] = getattr(draft, "hp", 0)
+        with when(keys_before is None or draft.is_standing() != (keys_before[0] != 0)):
+            self._standing[place] = draft.is_standing()
 
 
 def _way(fighter: Fighter) -> str:

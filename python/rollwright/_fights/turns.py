@@ -81,7 +81,7 @@ class Field:
 
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         """The turn of the fighter who is up, if it and any enemy stand, as they may `surely` do."""
-        with self._reporting_turn():
+        with self._reporting():
             for fighter, actor, is_up in self._by_kind(up, "actor"):
                 with when(surely or is_up & actor.is_standing() & self.stands(1 - fighter.side)):
                     self._act(fighter, actor, round)
@@ -113,9 +113,6 @@ class Field:
                     fighter.tactic(roll, turn)
                 with when(not_(turn.spent)):
                     actor.take_turn(roll, target)
-
-    def _reporting_turn(self) -> AbstractContextManager[None]:
-        return self._reporting()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

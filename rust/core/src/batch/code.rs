@@ -158,8 +158,17 @@ pub enum Action {
 pub struct Bank {
     pub width: Width,
     pub leaves: usize,
-    /// What joins the leaves in pairs, and so on up to one root, if anything: `Min` or `Add`.
-    pub tree: Option<Binary>,
+    pub tree: Option<Tree>,
+}
+
+/// What joins a bank's leaves in pairs, and so on up to one root, which is read in row 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tree {
+    Sums,
+    /// Of keys that end in their leaf's number.
+    Minima {
+        place_bits: u32,
+    },
 }
 
 impl Bank {

@@ -1,5 +1,7 @@
 //! Plain loops over lanes, written so that they vectorise, with the vector width chosen at run time.
 
+use std::cell::Cell;
+
 use bytemuck::Pod;
 use multiversion::multiversion;
 use num_traits::{PrimInt, WrappingAdd, WrappingMul, WrappingSub};
@@ -58,7 +60,7 @@ pub(super) use by_width;
 #[cfg(test)]
 thread_local! {
     /// Lets a test take the path of a CPU with no wide vectors.
-    pub static NARROW: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    pub static NARROW: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `work` compiled for this CPU's widest vectors. It must be marked `#[inline(always)]`.
@@ -85,6 +87,19 @@ pub fn map<A: Copy, R>(out: &mut [R], lanes: &[A], each: impl Fn(A) -> R) {
             }
         },
     );
+}
+
+#[inline(always)]
+pub fn combine<A: Copy, R>(out: &mut [R], left: &[A], right: &[A], each: impl Fn(A, A) -> R) {
+    vectorised(
+        #[inline(always)]
+        move || out.iter_mut().zip(left).zip(right).for_each(|((out, a), b)| *out = each(*a, *b)),
+    );
+}
+
+#[inline(never)]
+pub fn look_up<E: Copy, T>(out: &mut [T], places: &[impl Lane], table: &[E], convert: impl Fn(E) -> T) {
+    in_eights(Cell::from_mut(out).as_slice_of_cells(), places, |out, place| out.set(convert(table[place])));
 }
 
 pub fn fill<T: Copy>(out: &mut [T], value: T) {
@@ -201,12 +216,12 @@ pub fn find_common(found: &mut Vec<u16>, flags: &[u8]) {
 
 /// Unrolled by hand, since the optimiser leaves alone a loop that checks bounds.
 #[inline(always)]
-pub fn in_eights<T>(lanes: &[T], places: &[u16], mut each: impl FnMut(&T, usize)) {
+pub fn in_eights<T>(lanes: &[T], places: &[impl Lane], mut each: impl FnMut(&T, usize)) {
     let ((lanes, last_lanes), (places, last_places)) = (lanes.as_chunks::<8>(), places.as_chunks::<8>());
     for (lanes, places) in lanes.iter().zip(places) {
         for at in 0..8 {
-            each(&lanes[at], places[at].into());
+            each(&lanes[at], places[at].wide() as usize);
         }
     }
-    last_lanes.iter().zip(last_places).for_each(|(lane, place)| each(lane, (*place).into()));
+    last_lanes.iter().zip(last_places).for_each(|(lane, place)| each(lane, place.wide() as usize));
 }

@@ -110,10 +110,7 @@ impl Op {
     fn is_shared(&self) -> bool {
         match self {
             Self::Array(array) => !array.writable,
-            _ => matches!(
-                self,
-                Self::Binary(..) | Self::Select(..) | Self::Read(..) | Self::Look(..) | Self::Last(..)
-            ),
+            _ => matches!(self, Self::Binary(..) | Self::Select(..) | Self::Read(..) | Self::Last(..)),
         }
     }
 

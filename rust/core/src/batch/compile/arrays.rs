@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::emit::{Emitter, Lanes};
-use crate::batch::code::{Access, Action, Bank, Operand, Register, Step, Width};
+use crate::batch::code::{Access, Action, Bank, Operand, Register, Step, Tree, Width};
 use crate::program::{Binary, Look, Op, Program, Range};
 
 /// A table that changes its number no more often than this is quicker to select from than to look up.
@@ -81,7 +81,7 @@ impl Emitter<'_> {
             return found;
         }
         let (bank, length) = (self.bank(array, look.into()), array.entries.len());
-        let (range, root) = (look.range(length, array.range), Operand::Const(1));
+        let (range, root) = (look.range(length, array.range), Operand::Const(0));
         let (access, parameter) = match look {
             Look::At(place) => (Access::Row, self.sized(place, Width::I16)),
             Look::Count | Look::Least => (Access::Row, root),
@@ -147,7 +147,8 @@ impl Emitter<'_> {
         if let Some((_, bank)) = array.banks.iter().find(|(known, _)| *known == aspect) {
             return *bank;
         }
-        let (tree, length) = (aspect.joined_by(), array.entries.len());
+        let length = array.entries.len();
+        let tree = aspect.tree(length);
         let leaves = if tree.is_some() { length.next_power_of_two() } else { length };
         let mut operands = smallvec![];
         for place in 0..leaves {
@@ -189,11 +190,11 @@ impl Emitter<'_> {
 }
 
 impl Aspect {
-    fn joined_by(self) -> Option<Binary> {
+    fn tree(self, length: usize) -> Option<Tree> {
         match self {
             Self::Number => None,
-            Self::Presence => Some(Binary::Add),
-            Self::Rank => Some(Binary::Min),
+            Self::Presence => Some(Tree::Sums),
+            Self::Rank => Some(Tree::Minima { place_bits: place_bits(length) }),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The memory behind arrays: rows of lanes, of which each lane reads and writes a row of its own choosing.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::cast_slice_mut;
 
 use super::registers::{Input, Output, View};
-use crate::batch::code::{Bank, Operand};
-use crate::batch::vector::{self, Lane, STRIDE, by_width, in_eights};
-use crate::program::Binary;
+use crate::batch::code::{Bank, Operand, Tree};
+use crate::batch::vector::{self, Lane, STRIDE, by_width, look_up};
 
 /// Rows a power of two apart would all compete for the same few lines of cache.
 const SKEW_BYTES: usize = 64;
@@ -27,9 +28,9 @@ impl Memory {
         by_width!(self.bank.width, T => self.rows::<T>().fill(view, leaves));
     }
 
-    pub fn read_row(&mut self, out: Output, view: &View, operands: &[Operand]) {
+    pub fn read_row(&mut self, out: Output, view: &View, operands: &[Operand], places: &mut Vec<u32>) {
         let (owners, rows) = (owners(view, operands), view.input(operands[1]));
-        by_width!(self.bank.width, T => self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows));
+        by_width!(self.bank.width, T => self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows, places));
     }
 
     pub fn descend(&mut self, out: Output, view: &View, operands: &[Operand]) {
@@ -59,57 +60,51 @@ fn owners<'a>(view: &View<'a>, operands: &[Operand]) -> &'a [u16] {
     operands[0].register().map_or(&[], |numbers| view.live(numbers))
 }
 
-/// In a tree, row 1 is the root, the children of a row are at twice its number, and the leaves come last.
+/// In a tree, the children of row 1 and those after it are at twice their number, and the leaves come last.
 struct Rows<'a, T> {
     bank: Bank,
     pitch: usize,
     cells: &'a mut [T],
 }
 
-#[inline(always)]
-fn joined<T: Lane>(op: Binary, one: T, other: T) -> T {
-    if op == Binary::Min { one.min(other) } else { one.wrapping_add(&other) }
+fn sum<T: Lane>(one: T, other: T) -> T {
+    one.wrapping_add(&other)
 }
 
 impl<T: Lane> Rows<'_, T> {
-    fn first_leaf(&self) -> usize {
-        self.bank.rows() - self.bank.leaves
-    }
-
     fn fill(self, view: &View, leaves: &[Operand]) {
-        let (lanes, pitch, first_leaf) = (view.lanes, self.pitch, self.first_leaf());
+        let (lanes, pitch, first_leaf) = (view.lanes, self.pitch, self.bank.rows() - self.bank.leaves);
         for (row, leaf) in self.cells.chunks_mut(pitch).skip(first_leaf).zip(leaves) {
             match view.input(*leaf) {
                 Input::Lanes(numbers) => row[..lanes].copy_from_slice(&numbers[..lanes]),
                 Input::Same(number) => vector::fill(&mut row[..lanes], number),
             }
         }
-        let Some(op) = self.bank.tree else { return };
+        let Some(tree) = self.bank.tree else { return };
         for row in (1..first_leaf).rev() {
             let (parents, children) = self.cells.split_at_mut(2 * row * pitch);
             let pairs = children.iter().zip(&children[pitch..]);
             for (parent, (left, right)) in parents[row * pitch..][..lanes].iter_mut().zip(pairs) {
-                *parent = joined(op, *left, *right);
+                *parent = if tree == Tree::Sums { sum(*left, *right) } else { *left.min(right) };
             }
         }
+        self.cells.copy_within(pitch..pitch + lanes, 0);
     }
 
-    fn read(self, out: &mut [T], owners: &[u16], rows: Input<u16>) {
+    /// `places` is room for where each lane's cell is.
+    fn read(self, out: &mut [T], owners: &[u16], rows: Input<u16>, places: &mut Vec<u32>) {
         let (cells, pitch) = (&*self.cells, self.pitch);
         match rows {
-            Input::Same(row) => {
-                let row = &cells[usize::from(row) * pitch..];
-                let have_moved = owners.last().is_some_and(|last| usize::from(*last) >= owners.len());
-                if have_moved {
-                    look_up(out, owners, |owner| row[owner])
-                } else {
-                    out.copy_from_slice(&row[..out.len()])
-                }
+            Input::Same(row) if owners.last().is_none_or(|last| usize::from(*last) < owners.len()) => {
+                out.copy_from_slice(&cells[usize::from(row) * pitch..][..out.len()]);
             }
+            Input::Same(row) => look_up(out, owners, &cells[usize::from(row) * pitch..], |cell| cell),
             Input::Lanes(rows) => {
-                for ((out, row), owner) in out.iter_mut().zip(rows).zip(owners) {
-                    *out = cells[usize::from(*row) * pitch + usize::from(*owner)];
-                }
+                places.resize(out.len(), 0);
+                vector::combine(places, rows, owners, |row, owner| {
+                    u32::from(row) * pitch as u32 + u32::from(owner)
+                });
+                look_up(out, places, cells, |cell| cell);
             }
         }
     }
@@ -129,26 +124,64 @@ impl<T: Lane> Rows<'_, T> {
         }
     }
 
-    fn put(self, lanes: &[u16], owners: &[u16], places: Input<u16>, numbers: Input<T>) {
-        let (pitch, first_leaf) = (self.pitch, self.first_leaf());
-        let writes = lanes.iter().map(|lane| usize::from(*lane));
-        let writes = writes.map(|lane| {
-            (first_leaf + usize::from(places.at(lane)), usize::from(owners[lane]), numbers.at(lane))
-        });
-        let mut climb = |op: Binary, (mut row, owner, mut number): (usize, usize, T)| {
-            self.cells[row * pitch + owner] = number;
-            for _ in 0..first_leaf.checked_ilog2().unwrap_or(0) {
-                (number, row) = (joined(op, number, self.cells[(row ^ 1) * pitch + owner]), row / 2);
-                self.cells[row * pitch + owner] = number;
-            }
+    fn put(mut self, lanes: &mut Vec<u16>, owners: &[u16], places: Input<u16>, numbers: Input<T>) {
+        let write = move |lane: &u16| {
+            let lane = usize::from(*lane);
+            (usize::from(owners[lane]), usize::from(places.at(lane)), numbers.at(lane))
         };
         match self.bank.tree {
-            Some(Binary::Min) => writes.for_each(|write| climb(Binary::Min, write)),
-            _ => writes.for_each(|write| climb(Binary::Add, write)),
+            None => {
+                let Self { cells, pitch, .. } = self;
+                lanes
+                    .iter()
+                    .map(write)
+                    .for_each(|(owner, leaf, number)| cells[leaf * pitch + owner] = number);
+            }
+            Some(Tree::Sums) => lanes.iter().map(write).for_each(|write| self.climb(write, sum)),
+            Some(Tree::Minima { place_bits }) => {
+                let leaf_of = move |key: T| key.wide() as usize & ((1 << place_bits) - 1);
+                self.lower_leaders(lanes, write, leaf_of);
+                for (owner, leaf, key) in lanes.iter().map(write) {
+                    let leading = self.cells[owner];
+                    if leaf_of(leading) != leaf && leading != self.cells[self.pitch + owner] {
+                        self.climb((owner, leaf_of(leading), leading), T::min);
+                    }
+                    self.climb((owner, leaf, key), T::min);
+                }
+            }
         }
+    }
+
+    /// The least key often falls further, as when the weakest is hit again. That is noted in row 0 alone,
+    /// until another leaf is written. This leaves in `lanes` those that have more to do.
+    fn lower_leaders(
+        &mut self,
+        lanes: &mut Vec<u16>,
+        write: impl Fn(&u16) -> Write<T>,
+        leaf_of: impl Fn(T) -> usize,
+    ) {
+        let (roots, listed, mut left) = (&mut *self.cells, lanes.as_mut_slice(), 0);
+        for at in 0..listed.len() {
+            let (owner, leaf, key) = write(&listed[at]);
+            let leads = (leaf_of(roots[owner]) == leaf) & (key <= roots[owner]);
+            roots[owner] = select_unpredictable(leads, key, roots[owner]);
+            listed[left] = listed[at];
+            left += usize::from(!leads);
+        }
+        lanes.truncate(left);
+    }
+
+    /// Writes a leaf, and every row from there to the root.
+    #[inline(always)]
+    fn climb(&mut self, (owner, leaf, mut number): Write<T>, join: impl Fn(T, T) -> T) {
+        let (cells, pitch, mut row) = (&mut self.cells[owner..], self.pitch, self.bank.leaves + leaf);
+        while row > 1 {
+            cells[row * pitch] = number;
+            (number, row) = (join(number, cells[(row ^ 1) * pitch]), row / 2);
+        }
+        (cells[0], cells[pitch]) = (number, number);
     }
 }
 
-pub fn look_up<T: Lane>(out: &mut [T], places: &[u16], entry: impl Fn(usize) -> T) {
-    in_eights(std::cell::Cell::from_mut(out).as_slice_of_cells(), places, |out, place| out.set(entry(place)));
-}
+/// The lane of the bank, the leaf, and its new number.
+type Write<T> = (usize, usize, T);

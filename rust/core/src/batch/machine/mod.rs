@@ -86,6 +86,8 @@ pub struct Machine<'a> {
     round: i64,
     /// Scratch space for lists of lanes.
     found: Vec<u16>,
+    /// And for the places of a bank's cells.
+    cells: Vec<u32>,
 }
 
 impl<'a> Machine<'a> {
@@ -110,6 +112,7 @@ impl<'a> Machine<'a> {
             first_trial: 0,
             round: 0,
             found: Vec::new(),
+            cells: Vec::new(),
         }
     }
 
@@ -153,7 +156,7 @@ impl<'a> Machine<'a> {
     }
 
     fn write(&mut self, step: &Step, lanes: usize) -> Outcome {
-        let Self { generator, found, banks, watch, .. } = self;
+        let Self { generator, found, cells, banks, watch, .. } = self;
         let (operands, limits) = (step.operands.as_slice(), self.plan.limits);
         self.registers.write(step.targets[0], lanes, |out: Output, view| {
             match (&step.action, operands.first().and_then(|operand| operand.register())) {
@@ -172,9 +175,9 @@ impl<'a> Machine<'a> {
                     table.draw::<T>(out.lanes(), view.padded(words), lanes, found, more)
                 }),
                 (Action::Lookup(table), Some(places)) => by_width!(out.width, T => {
-                    banks::look_up(&mut out.lanes()[..lanes], view.live(places), |at| T::wrap(table[at]))
+                    vector::look_up(&mut out.lanes()[..lanes], view.live::<u16>(places), table, T::wrap)
                 }),
-                (Action::Bank(bank, Access::Row), _) => banks[*bank].read_row(out, view, operands),
+                (Action::Bank(bank, Access::Row), _) => banks[*bank].read_row(out, view, operands, cells),
                 (Action::Bank(bank, Access::Descend), _) => banks[*bank].descend(out, view, operands),
                 (Action::Checked { op, idle }, _) => return scalar::checked(*op, *idle, out, view, operands),
                 (Action::Hand(throw), _) => return scalar::hand(throw, out, view, operands, limits, watch),

@@ -37,16 +37,13 @@ impl Builder {
             _ => look.map(|parameter| self.visible(parameter)),
         };
         let (op, mut range) = (Op::Look(array, look), look.range(length, self.range(Value::Node(array))));
-        if !writable {
-            if let Look::At(place) = look {
-                let Range { low, high } = self.range(place);
-                let reachable = &self.open(array)?.entries[low as usize..=high as usize];
-                if reachable.iter().all(|entry| *entry == reachable[0]) {
-                    return Ok(reachable[0]);
-                }
-                range = self.spanning(reachable).unwrap_or(range);
+        if let (false, Look::At(place)) = (writable, look) {
+            let Range { low, high } = self.range(place);
+            let reachable = &self.open(array)?.entries[low as usize..=high as usize];
+            if reachable.iter().all(|entry| *entry == reachable[0]) {
+                return Ok(reachable[0]);
             }
-            return Ok(self.pure(op, range, false));
+            range = self.spanning(reachable).unwrap_or(range);
         }
         if let Some(known) = range.single().map(Value::Const).or(self.looked_at(array, look)) {
             return Ok(known);

@@ -55,6 +55,10 @@ impl Program {
             matches!(op, Op::Binary(Binary::Eq, ..) | Op::Look(..))
                 && op.operands().contains(&Value::Node(looped.round))
         };
+        // The batch engine packs the few lanes that enter such a loop, and they have nothing to bring back.
+        if looped.again == Value::FALSE && !self.arrays_written_in(looped).is_empty() {
+            return None;
+        }
         fixed_rounds(looped).filter(|rounds| {
             (*rounds <= FEW_ROUNDS || looped.body.iter().any(tests_round))
                 && self.steps(&looped.body).saturating_mul(*rounds as u64) <= MOST_STEPS
