@@ -18,7 +18,7 @@ from rollwright._rules.flow import repeat, when
 from rollwright._rules.roller import Roller
 from rollwright._rules.values import is_whole
 
-MOST_IN_A_SKIRMISH = 16
+MOST_IN_A_SKIRMISH = 20
 """With no more fighters than this, a step for each of them is quicker than a lookup."""
 
 

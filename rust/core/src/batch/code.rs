@@ -161,7 +161,7 @@ pub struct Bank {
     pub tree: Option<Tree>,
 }
 
-/// What joins a bank's leaves in pairs, and so on up to one root, which is read in row 0.
+/// What joins a bank's leaves in pairs, and so on up to one root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tree {
     Sums,
@@ -184,8 +184,6 @@ pub enum Access {
     Fill,
     /// On `[lane numbers, row]`.
     Row,
-    /// The first leaf by which a tree's sum reaches the count, on `[lane numbers, count]`.
-    Descend,
     /// On `[lane numbers, leaf, number, guard]`.
     Put,
 }
@@ -265,7 +263,6 @@ impl Step {
             Action::Bank(_, Access::Fill) => 2 * self.operands.len() as Ticks,
             Action::Bank(_, Access::Row) if self.operands[1].register().is_none() => bytes,
             Action::Bank(_, Access::Row | Access::Put) | Action::Lookup(_) => 40,
-            Action::Bank(_, Access::Descend) => 400,
             Action::Words => 5 * bytes,
             Action::Table(table) => table.ticks(),
             Action::Hand(_) => 10_000,

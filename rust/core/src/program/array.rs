@@ -12,8 +12,8 @@ pub struct Array {
 }
 
 impl Array {
-    /// A place fits 16 bits.
-    pub const MOST_ENTRIES: usize = i16::MAX as usize;
+    /// So that the rows of a tree over the entries can be numbered in 16 bits.
+    pub const MOST_ENTRIES: usize = 1 << 14;
 }
 
 /// What can be asked of an array. An entry of 0 counts as absent, and a search that fails gives the length.

@@ -10,6 +10,8 @@ use crate::program::{Binary, Look, Op, Program, Range};
 
 /// A table that changes its number no more often than this is quicker to select from than to look up.
 const FEW_CHANGES: usize = 12;
+/// The row in which a tree is read.
+const ROOT: i64 = 0;
 
 /// What a bank holds for each entry.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,30 +82,42 @@ impl Emitter<'_> {
         {
             return found;
         }
-        let (bank, length) = (self.bank(array, look.into()), array.entries.len());
-        let (range, root) = (look.range(length, array.range), Operand::Const(0));
-        let (access, parameter) = match look {
-            Look::At(place) => (Access::Row, self.sized(place, Width::I16)),
-            Look::Count | Look::Least => (Access::Row, root),
-            Look::Nth(count) => {
-                let count = self.clamp(count, Range::new(0, length as i64 + 1));
-                (Access::Descend, self.sized(count, Width::I32))
-            }
-        };
-        let operands = [self.lane_numbers(array.depth), parameter];
-        let width = if access == Access::Row { self.banks[bank].width } else { Width::I32 };
-        let found = self.step(Action::Bank(bank, access), &operands, width);
+        let (aspect, length) = (Aspect::from(look), array.entries.len());
         match look {
+            Look::At(place) => self.row(array, aspect, place),
+            Look::Count => self.row(array, aspect, ROOT.into()),
             Look::Least => {
-                let key = Lanes::new(found, aspect_range(array, Aspect::Rank));
-                self.low_bits(key, place_bits(length)).within(range)
+                let key = self.row(array, aspect, ROOT.into());
+                self.low_bits(key, place_bits(length)).within(look.range(length, array.range))
             }
-            Look::Nth(_) => {
-                let leaf = Lanes::new(found, Range::new(0, self.banks[bank].leaves as i64));
-                self.binary(Binary::Min, leaf, length as i64)
-            }
-            _ => Lanes::new(found, range),
+            Look::Nth(count) => self.descend(array, count),
         }
+    }
+
+    /// Goes down the tree of sums to the first leaf by which they reach the count.
+    fn descend(&mut self, array: &mut Stored, count: Lanes) -> Lanes {
+        let length = array.entries.len() as i64;
+        let (total, leaves) =
+            (self.row(array, Aspect::Presence, ROOT.into()), (length as u64).next_power_of_two());
+        let is_short = self.binary(Binary::Lt, total, count);
+        let (mut row, mut count) = (Lanes::from(1), self.clamp(count, Range::new(0, length)));
+        let counts = Range::new(0, count.range.high);
+        for _ in 0..leaves.ilog2() {
+            let left = self.binary(Binary::Add, row, row);
+            let on_left = self.row(array, Aspect::Presence, left);
+            let (passes, rest) =
+                (self.binary(Binary::Lt, on_left, count), self.binary(Binary::Sub, count, on_left));
+            (row, count) =
+                (self.binary(Binary::Add, left, passes), self.select(passes, rest, count).within(counts));
+        }
+        let leaf = self.binary(Binary::Sub, row, leaves as i64);
+        self.select(is_short, length, leaf)
+    }
+
+    fn row(&mut self, array: &mut Stored, aspect: Aspect, row: Lanes) -> Lanes {
+        let (bank, range) = (self.bank(array, aspect), aspect_range(array, aspect));
+        let operands = [self.lane_numbers(array.depth), self.sized(row, Width::I16)];
+        Lanes::new(self.step(Action::Bank(bank, Access::Row), &operands, Width::of(range)), range)
     }
 
     pub fn put(&mut self, array: &Stored, guard: Lanes, place: Lanes, number: Lanes) {

@@ -33,11 +33,6 @@ impl Memory {
         by_width!(self.bank.width, T => self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows, places));
     }
 
-    pub fn descend(&mut self, out: Output, view: &View, operands: &[Operand]) {
-        let (owners, counts) = (owners(view, operands), view.input(operands[1]));
-        by_width!(self.bank.width, T => self.rows::<T>().descend(out.lanes(), owners, counts));
-    }
-
     pub fn put(&mut self, view: &View, operands: &[Operand], found: &mut Vec<u16>) {
         match operands[3] {
             Operand::Register(guard) => vector::find_common(found, view.live(guard)),
@@ -106,21 +101,6 @@ impl<T: Lane> Rows<'_, T> {
                 });
                 look_up(out, places, cells, |cell| cell);
             }
-        }
-    }
-
-    /// Finds the first leaf by which the sum reaches each count, or else one past the last.
-    fn descend(self, out: &mut [i32], owners: &[u16], counts: Input<i32>) {
-        for (lane, (out, owner)) in out.iter_mut().zip(owners).enumerate() {
-            let sum = |row: usize| self.cells[row * self.pitch + usize::from(*owner)].wide() as i32;
-            let (mut row, mut count) = (1, counts.at(lane));
-            let is_short = sum(row) < count;
-            while row < self.bank.leaves {
-                let left = sum(2 * row);
-                let passes = left < count;
-                (row, count) = (2 * row + usize::from(passes), count - left * i32::from(passes));
-            }
-            *out = (row - self.bank.leaves) as i32 + i32::from(is_short);
         }
     }
 

@@ -178,7 +178,6 @@ impl<'a> Machine<'a> {
                     vector::look_up(&mut out.lanes()[..lanes], view.live::<u16>(places), table, T::wrap)
                 }),
                 (Action::Bank(bank, Access::Row), _) => banks[*bank].read_row(out, view, operands, cells),
-                (Action::Bank(bank, Access::Descend), _) => banks[*bank].descend(out, view, operands),
                 (Action::Checked { op, idle }, _) => return scalar::checked(*op, *idle, out, view, operands),
                 (Action::Hand(throw), _) => return scalar::hand(throw, out, view, operands, limits, watch),
                 _ => unreachable!("linking takes care of other steps"),
