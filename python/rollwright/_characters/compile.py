@@ -55,9 +55,10 @@ def compile_call(
         except Exception:
             if arguments.trace.varying == varying:
                 raise
+        else:
+            if arguments.trace.varying - arguments.trace.foreseen <= varying:
+                return compiled, arguments.reads.remember(shapes, compiled)
         # A trace that took a changing cell for a constant is void, and so is any error that it met.
-        if arguments.trace.varying == varying:
-            return compiled, arguments.reads.remember(shapes, compiled)
         varying = arguments.trace.varying
 
 

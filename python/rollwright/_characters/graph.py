@@ -142,7 +142,7 @@ class ValueGraph(ModelHolder):
             self._borrowed[name] = (Flag if read.found == "flag" else Number)(
                 self.trace, read.terms[0], ALWAYS
             )
-        if self.trace.loops:
+        if self.trace.loops and not self.trace.is_rehearsal:
             self._borrowed_in_loops.add(name)
         return self._borrowed[name]
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
-from rollwright._fights.lodging import can_lodge, changes, columns_of, lodged
+from rollwright._fights.lodging import can_lodge, columns_of, lodged
 from rollwright._fights.order import places_in_order
 from rollwright._fights.targeting import search_key, target_in, target_marks
 from rollwright._fights.turns import Field, Fighter, must_be_apart, report
@@ -16,6 +16,7 @@ from rollwright._rules.arrays import Array, pick
 from rollwright._rules.cells import ANY_INTEGER
 from rollwright._rules.flow import repeat, when
 from rollwright._rules.roller import Roller
+from rollwright._rules.trace import Trace
 from rollwright._rules.values import is_whole
 
 MOST_IN_A_SKIRMISH = 20
@@ -70,12 +71,11 @@ class Crowd(Field):
         finally:
             self._searches = []
 
-    def _learnt(self) -> object:
-        return super()._learnt(), [(len(column), changes(column)) for column in columns_of(self.drafts)]
+    def _learnt(self, trace: Trace) -> object:
+        return super()._learnt(trace), sum(map(len, columns_of(self.drafts)))
 
-    def _rehearse(self, round: int) -> None:
-        self.play(self._anyone(logic.min(round, len(self.fighters)) - 1), round)
-        self.end_round()
+    def _listed_at(self, number: int) -> Choice:
+        return self._anyone(number - 1)
 
     def _target(self, fighter: Fighter, actor: Any) -> Choice:
         side = 1 - fighter.side
@@ -101,12 +101,21 @@ class Crowd(Field):
             fighter = self.fighters[actor.places[0]]
             # In a loop, even of one round, the batch engine works only on the trials that enter it.
             with when(is_up & stands & self.stands(1 - fighter.side)), repeat(1) as once:
-                self._writers.clear()
-                self._act(fighter, self._draft_of(actor), round)
-                self._catch_up_with_writers()
+                with self._reporting():
+                    self._act(fighter, self._draft_of(actor), round)
                 once.until(True)
 
-    def _catch_up_with_writers(self) -> None:
+    def end_round(self) -> None:
+        everyone = range(len(self.fighters))
+        with when(self.contested()), repeat(len(everyone)) as loop:
+            for _, draft, is_meant in self._by_kind(self._anyone(pick(loop.round, [0, *everyone])), "ageing"):
+                with when(is_meant), self._reporting():
+                    self.roll(draft.elapse(rounds=1))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        self._writers.clear()
+        yield
         for writer in sorted(
             self._writers, key=lambda each: each if isinstance(each, int) else each.places[0]
         ):
@@ -115,14 +124,6 @@ class Crowd(Field):
                 self._catch_up(writer.places[0], writer.place, draft, self._keys_before[writer])
             elif isinstance(writer, int):
                 self._catch_up(writer, writer, self.drafts[writer], None)
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        before = [self._keys(place, draft) for place, draft in enumerate(self.drafts)]
-        self._writers.clear()
-        yield
-        for place in sorted(each for each in self._writers if isinstance(each, int)):
-            self._catch_up(place, place, self.drafts[place], before[place])
 
     def _catch_up(self, alike: int, place: int, draft: Any, keys_before: Sequence[int] | None) -> None:
         """Brings the searches and the story up to date with a fighter, on the side of the one at `alike`."""

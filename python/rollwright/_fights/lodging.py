@@ -41,7 +41,7 @@ def columns_of(drafts: Sequence[Any]) -> list[Column]:
     return list(columns.values())
 
 
-def changes(column: Column) -> bool:
+def _changes(column: Column) -> bool:
     return any(cell.written or cell.path in cell.trace.varying for cell in column.values())
 
 
@@ -53,7 +53,7 @@ def lodged(drafts: Sequence[Any], writers: dict[Any, None]) -> Iterator[None]:
     """
     columns = columns_of(drafts)
     for column in columns:
-        if changes(column):
+        if _changes(column):
             terms = {place: cell.vary() for place, cell in column.items()}
             entries = [terms.get(place, next(iter(terms.values()))) for place in range(len(drafts))]
             lows, highs = zip(*(cell.bounds for cell in column.values()), strict=True)

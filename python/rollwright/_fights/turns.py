@@ -14,6 +14,7 @@ from rollwright._fights.targeting import Targeting, first_of, target_marks
 from rollwright._rules.flow import note, repeat, when
 from rollwright._rules.logic import any_of, not_
 from rollwright._rules.roller import Roller
+from rollwright._rules.trace import Trace, current_trace
 
 
 class Fighter(NamedTuple):
@@ -40,7 +41,7 @@ class Field:
         apart = must_be_apart(fighters)
         for place, (_, _, side, targeting, tactic) in enumerate(fighters):
             self.kinds.labels["actor", place] = place if apart else (side, targeting, tactic)
-            self.kinds.labels["target", place] = place if apart else side
+            self.kinds.labels["target", place] = self.kinds.labels["ageing", place] = place if apart else side
 
     def stands(self, side: int) -> bool:
         # From last to first, as targeting goes, so that the two share their steps.
@@ -64,20 +65,21 @@ class Field:
     def rehearse(self) -> None:
         """Tells fighters apart only by what a turn reads: a target's weapon, say, is seldom of interest.
 
-        It finds that out from a turn in a loop that never runs, and which the engines drop.
+        It finds that out, and what a round changes, from a turn in a loop that never runs, and which the engines drop.
         """
-        learnt = None
-        while learnt != self._learnt():
-            learnt = self._learnt()
-            with when(False), self.mustered(), repeat(len(self.fighters) + 1) as loop:
-                self._rehearse(loop.round)
+        learnt, trace, count = None, current_trace("a fight"), len(self.fighters)
+        while learnt != self._learnt(trace):
+            learnt = self._learnt(trace)
+            with when(False), trace.rehearsing(), self.mustered(), repeat(count) as loop:
+                self.play(self._listed_at(loop.round), loop.round)
+                self.end_round()
         self.kinds.is_final = True
 
-    def _learnt(self) -> object:
-        return dict(self.kinds.labels)
+    def _learnt(self, trace: Trace) -> object:
+        return dict(self.kinds.labels), len(trace.varying), len(trace.written.get((), ()))
 
-    def _rehearse(self, round: int) -> None:
-        self.play(self.whoever([round == place + 1 for place in range(len(self.fighters))]), round)
+    def _listed_at(self, number: int) -> Choice:
+        return self.whoever([number == place + 1 for place in range(len(self.fighters))])
 
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         """The turn of the fighter who is up, if it and any enemy stand, as they may `surely` do."""

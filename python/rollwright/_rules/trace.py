@@ -56,6 +56,9 @@ class Trace:
         self.loops: list[OpenLoop] = []
         self.varying: set[Any] = set()
         """What has been found to change in a loop, and so cannot be taken for a constant there."""
+        self.foreseen: set[Any] = set()
+        """The part of that which was found before any loop had relied on it."""
+        self.is_rehearsal = False
         self.written: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
         """The paths of the cells that have been written, in order, under each path that leads to them."""
         self.epoch = 0
@@ -94,6 +97,15 @@ class Trace:
     def working_out(self, what: str) -> Guarded:
         """Steps outside every guard, for something that follows from the state alone."""
         return Guarded(self, 1, self.loop_conditions, what)
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[None]:
+        """Around steps that never run, so that what they find to vary is known in time for those that do."""
+        known, was_rehearsal, self.is_rehearsal = set(self.varying), self.is_rehearsal, True
+        yield
+        self.is_rehearsal = was_rehearsal
+        if not self.loops:
+            self.foreseen |= self.varying - known
 
     @contextmanager
     def collecting(self) -> Iterator[list[Problem]]:
