@@ -173,6 +173,8 @@ def _shown(value: object) -> str:
         return getattr(value, "name", "") or type(value).__name__
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_shown, value)) + "]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_shown(entry)}" for key, entry in value.items()) + "}"
     return str(getattr(value, "__name__", value))
 
 

@@ -151,11 +151,11 @@ impl Message {
     }
 
     pub fn render(&self, mut number: impl FnMut(Value) -> i64) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         for (index, part) in self.parts.iter().enumerate() {
             text += part;
             if let Some(value) = self.values.get(index) {
-                text += &number(*value).to_string();
+                text += itoa::Buffer::new().format(number(*value));
             }
         }
         text
