@@ -2,38 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, cast
 
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
 from rollwright._fights.lodging import can_lodge, columns_of, lodged
-from rollwright._fights.order import places_in_order
 from rollwright._fights.targeting import search_key, target_in, target_marks
 from rollwright._fights.turns import Field, Fighter, must_be_apart, report
 from rollwright._rules import logic
-from rollwright._rules.arrays import Array, pick
+from rollwright._rules.arrays import Array, Visits, pick
 from rollwright._rules.cells import ANY_INTEGER
 from rollwright._rules.flow import repeat, when
 from rollwright._rules.roller import Roller
 from rollwright._rules.trace import Trace
 from rollwright._rules.values import is_whole
 
-MOST_IN_A_SKIRMISH = 20
-"""With no more fighters than this, a step for each of them is quicker than a lookup."""
+STEPS_PER_LOOKUP = 4
+"""A turn that names more than one in this many fighters is quicker with a step for every one."""
 
 
-def field_for(roll: Roller, fighters: Sequence[Fighter]) -> Field:
+def rehearsed_field(roll: Roller, fighters: Sequence[Fighter]) -> Field:
+    """A crowd, unless that cannot be, or its turns would look at many of the fighters anyway."""
     drafts = [fighter.draft for fighter in fighters]
-    is_crowd = (
-        len(fighters) > MOST_IN_A_SKIRMISH
-        # A targeting rule looks at every enemy anyway.
-        and 2 * sum(callable(fighter.targeting) for fighter in fighters) < len(fighters)
+    if (
+        can_lodge(drafts)
         and not must_be_apart(fighters)
-        and can_lodge(drafts)
-        and all(is_whole(getattr(draft, "hp", 0)) for draft in drafts)
-    )
-    return Crowd(roll, fighters) if is_crowd else Field(roll, fighters)
+        and all(is_whole(getattr(each, "hp", 0)) for each in drafts)
+    ):
+        crowd = Crowd(roll, fighters)
+        crowd.rehearse()
+        if crowd.lookups_in_a_round * STEPS_PER_LOOKUP <= len(fighters) ** 2:
+            return crowd
+    field = Field(roll, fighters)
+    field.rehearse()
+    return field
 
 
 class Crowd(Field):
@@ -41,7 +44,9 @@ class Crowd(Field):
         super().__init__(roll, fighters)
         self._searches: list[dict[str, Array]] = []
         """For each side, its fighters' keys for each way that they are targeted."""
-        self._writers: dict[Choice | int, None] = {}
+        self._visits = Visits()
+        self.lookups_in_a_round = 0
+        """Of fighters whom a tactic or a targeting rule names one by one."""
         self._keys_before: dict[Choice, list[int]] = {}
 
     def stands(self, side: int) -> bool:
@@ -50,11 +55,7 @@ class Crowd(Field):
         targeting, keys = next(iter(self._searches[side].items()))
         return keys.look("count") > 0 if targeting == "random" else keys.look("least") < len(self.sides[side])
 
-    def settle_order(self) -> Callable[[int], Choice]:
-        places = places_in_order(self.roll, self.drafts)
-        return lambda seat: self._anyone(pick(seat, [places[0], *places]))
-
-    def _anyone(self, place: int) -> Choice:
+    def listed_at(self, place: int) -> Choice:
         return ChoiceByPlace(self.kinds, range(len(self.fighters)), place)
 
     @contextmanager
@@ -66,16 +67,13 @@ class Crowd(Field):
         self._told_hp = Array([getattr(draft, "hp", 0) for draft in self.drafts], ANY_INTEGER)
         self._standing = Array([draft.is_standing() for draft in self.drafts], (0, 1))
         try:
-            with lodged(self.drafts, self._writers):
+            with lodged(self.drafts, self._visits):
                 yield
         finally:
             self._searches = []
 
     def _learnt(self, trace: Trace) -> object:
         return super()._learnt(trace), sum(map(len, columns_of(self.drafts)))
-
-    def _listed_at(self, number: int) -> Choice:
-        return self._anyone(number - 1)
 
     def _target(self, fighter: Fighter, actor: Any) -> Choice:
         side = 1 - fighter.side
@@ -97,6 +95,7 @@ class Crowd(Field):
 
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         stands = self._standing[cast(ChoiceByPlace, up).place] > 0
+        self.lookups_in_a_round = 0
         for actor, _, is_up in up.parts("actor"):
             fighter = self.fighters[actor.places[0]]
             # In a loop, even of one round, the batch engine works only on the trials that enter it.
@@ -104,20 +103,26 @@ class Crowd(Field):
                 with self._reporting():
                     self._act(fighter, self._draft_of(actor), round)
                 once.until(True)
+            self.lookups_in_a_round += len(actor.places) * sum(
+                isinstance(each, int) for each in self._visits.read
+            )
 
     def end_round(self) -> None:
         everyone = range(len(self.fighters))
         with when(self.contested()), repeat(len(everyone)) as loop:
-            for _, draft, is_meant in self._by_kind(self._anyone(pick(loop.round, [0, *everyone])), "ageing"):
+            for _, draft, is_meant in self._by_kind(
+                self.listed_at(pick(loop.round, [0, *everyone])), "ageing"
+            ):
                 with when(is_meant), self._reporting():
                     self.roll(draft.elapse(rounds=1))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        self._writers.clear()
+        self._visits.read.clear()
+        self._visits.written.clear()
         yield
         for writer in sorted(
-            self._writers, key=lambda each: each if isinstance(each, int) else each.places[0]
+            self._visits.written, key=lambda each: each if isinstance(each, int) else each.places[0]
         ):
             if isinstance(writer, ChoiceByPlace):
                 draft = super()._draft_of(writer)

@@ -9,20 +9,23 @@ from typing import Any, TypeAlias
 from rollwright._characters.actions import Outputs, scenario
 from rollwright._characters.character import Character
 from rollwright._errors import UsageError
-from rollwright._fights.choices import Choice
-from rollwright._fights.crowds import field_for
-from rollwright._fights.order import for_each_place, seats_of
+from rollwright._fights.crowds import rehearsed_field
+from rollwright._fights.order import for_each_place, places_in_order, seats_of
 from rollwright._fights.rounds import rounds_up_to
 from rollwright._fights.tactics import Tactic, checked_function
 from rollwright._fights.targeting import Targeting, checked_targeting
 from rollwright._fights.turns import Field, Fighter
 from rollwright._names import match_name
+from rollwright._rules.arrays import pick
 from rollwright._rules.flow import Variable, note, require, when
 from rollwright._rules.logic import choose, not_
 from rollwright._rules.roller import Roller
 
 Tactics: TypeAlias = Tactic | Mapping[str, Tactic | None] | None
 _SIDES = ("first", "second")
+
+MOST_IN_A_SKIRMISH = 20
+"""With no more fighters than this, a step for each of them is quicker than a lookup."""
 
 
 @scenario
@@ -105,9 +108,9 @@ def _check_can_fight(kind: type[Character]) -> None:
 
 
 def _fight(roll: Roller, fighters: Sequence[Fighter], max_rounds: int | None) -> Outputs:
-    field, rounds = field_for(roll, fighters), Variable(0)
+    field, rounds = Field(roll, fighters), Variable(0)
 
-    def fight_out(take_turns: Callable[[int], None]) -> None:
+    def fight_out(field: Field, take_turns: Callable[[int], None]) -> None:
         with field.mustered(), rounds_up_to(max_rounds) as loop:
             note(f"Round {loop.round}")
             take_turns(loop.round)
@@ -123,21 +126,29 @@ def _fight(roll: Roller, fighters: Sequence[Fighter], max_rounds: int | None) ->
             for opener, seat in enumerate(seats_of(roll, field.drafts)):
                 if (opens := seat == 1) is not False:
                     with when(opens):
-                        fight_out(partial(_turn_about, field, opener))
-        else:
-            who_sits_at = field.settle_order()
+                        fight_out(field, partial(_turn_about, field, opener))
+        elif len(fighters) <= MOST_IN_A_SKIRMISH:
+            seats = seats_of(roll, field.drafts)
             field.rehearse()
-            fight_out(partial(_turns_in_order, field, who_sits_at))
+            fight_out(field, partial(_turns_by_seat, field, seats))
+        else:
+            order = places_in_order(roll, field.drafts)
+            many = rehearsed_field(roll, fighters)
+            fight_out(many, partial(_turns_in_order, many, order))
     return _results(field, rounds.value)
 
 
 def _turn_about(field: Field, opener: int, round: int) -> None:
-    field.play(field.whoever([opener == 0, opener == 1]), round, surely=True)
-    field.play(field.whoever([opener == 1, opener == 0]), round)
+    field.play(field.listed_at(opener), round, surely=True)
+    field.play(field.listed_at(1 - opener), round)
 
 
-def _turns_in_order(field: Field, who_sits_at: Callable[[int], Choice], round: int) -> None:
-    for_each_place(len(field.fighters), lambda seat: field.play(who_sits_at(seat), round))
+def _turns_by_seat(field: Field, seats: Sequence[int], round: int) -> None:
+    for_each_place(len(seats), lambda now: field.play(field.whoever([seat == now for seat in seats]), round))
+
+
+def _turns_in_order(field: Field, order: Sequence[int], round: int) -> None:
+    for_each_place(len(order), lambda now: field.play(field.listed_at(pick(now, [0, *order])), round))
 
 
 def _results(field: Field, rounds: int) -> Outputs:

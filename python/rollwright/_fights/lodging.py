@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rollwright._characters.state import CharacterState
-from rollwright._rules.arrays import Array, Slot
+from rollwright._rules.arrays import Array, Slot, Visits
 from rollwright._rules.cells import Cell
 from rollwright._rules.reads import Path
 
@@ -46,10 +46,10 @@ def _changes(column: Column) -> bool:
 
 
 @contextmanager
-def lodged(drafts: Sequence[Any], writers: dict[Any, None]) -> Iterator[None]:
+def lodged(drafts: Sequence[Any], visits: Visits) -> Iterator[None]:
     """What has been written so far goes in arrays, and the rest is trusted to stay as it is.
 
-    `writers` collects the places that are written, and the choices that are written through.
+    A slot's owner is its fighter's place, or the choice that it is used through.
     """
     columns = columns_of(drafts)
     for column in columns:
@@ -59,7 +59,7 @@ def lodged(drafts: Sequence[Any], writers: dict[Any, None]) -> Iterator[None]:
             lows, highs = zip(*(cell.bounds for cell in column.values()), strict=True)
             array = Array(entries, (min(lows), max(highs)))
             for place, cell in column.items():
-                cell.slot = Slot(array, place, writers, place)
+                cell.slot = Slot(array, place, visits, place)
         else:
             for cell in column.values():
                 cell.trust()

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from rollwright._fights.choices import Choice, ChoiceByFlags, Kinds
 from rollwright._fights.chosen import merge
-from rollwright._fights.order import seats_of
 from rollwright._fights.tactics import Tactic, Turn, tests_identity
 from rollwright._fights.targeting import Targeting, first_of, target_marks
 from rollwright._rules.flow import note, repeat, when
@@ -50,13 +49,11 @@ class Field:
     def contested(self) -> bool:
         return self.stands(0) & self.stands(1)
 
-    def settle_order(self) -> Callable[[int], Choice]:
-        """Gives what tells whose turn comes at each seat, from 1."""
-        seats = seats_of(self.roll, self.drafts)
-        return lambda seat: self.whoever([each == seat for each in seats])
-
     def whoever(self, is_up: Sequence[bool]) -> Choice:
         return ChoiceByFlags(self.kinds, range(len(is_up)), is_up, is_up)
+
+    def listed_at(self, place: int) -> Choice:
+        return self.whoever([place == each for each in range(len(self.fighters))])
 
     def mustered(self) -> AbstractContextManager[None]:
         """Goes around the rounds."""
@@ -65,21 +62,18 @@ class Field:
     def rehearse(self) -> None:
         """Tells fighters apart only by what a turn reads: a target's weapon, say, is seldom of interest.
 
-        It finds that out, and what a round changes, from a turn in a loop that never runs, and which the engines drop.
+        It finds that out, and what a round changes, in a loop that never runs and that the engines drop.
         """
         learnt, trace, count = None, current_trace("a fight"), len(self.fighters)
         while learnt != self._learnt(trace):
             learnt = self._learnt(trace)
             with when(False), trace.rehearsing(), self.mustered(), repeat(count) as loop:
-                self.play(self._listed_at(loop.round), loop.round)
+                self.play(self.listed_at(loop.round - 1), loop.round)
                 self.end_round()
         self.kinds.is_final = True
 
     def _learnt(self, trace: Trace) -> object:
         return dict(self.kinds.labels), len(trace.varying), len(trace.written.get((), ()))
-
-    def _listed_at(self, number: int) -> Choice:
-        return self.whoever([number == place + 1 for place in range(len(self.fighters))])
 
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         """The turn of the fighter who is up, if it and any enemy stand, as they may `surely` do."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
 
 from rollwright import _core
@@ -35,23 +36,31 @@ class Array:
         return cast(int, number(trace, self._core.look(trace.builder, name, _term(trace, parameter))))
 
 
+@dataclass
+class Visits:
+    """The owners of the slots that have been used."""
+
+    read: set[Any] = field(default_factory=set)
+    written: dict[Any, None] = field(default_factory=dict)
+
+
 class Slot(NamedTuple):
     """Where in an array a cell is kept."""
 
     array: Array
     place: Any
-    writers: dict[Any, None]
-    """Collects the `owner` of each slot that is written."""
+    visits: Visits
     owner: object
 
     def read(self) -> Operand:
+        self.visits.read.add(self.owner)
         return operand(self.array.trace, self.array[self.place])
 
     def write(self, term: Operand) -> None:
         trace = self.array.trace
         with Guarded(trace, trace.builder.binary("ne", term, self.read()), trace.conditions, trace.read_only):
             self.array[self.place] = term
-        self.writers[self.owner] = None
+        self.visits.written[self.owner] = None
 
 
 def _term(trace: Trace, value: object) -> Operand:

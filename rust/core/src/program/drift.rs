@@ -1,9 +1,11 @@
 //! Bounds a loop's counters and running totals. What moves by a bounded step for a bounded number of rounds
 //! cannot overflow, so it needs no check, and can go altogether where no output reads it.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use super::{Binary, Carried, Loop, Op, Program, Range, Value};
+use super::{Binary, Carried, Loop, NodeId, Op, Program, Range, Value};
 
 /// A value that is the variable plus something in `step`, or else lies in `reset`.
 #[derive(Clone, Copy)]
@@ -25,8 +27,8 @@ pub fn reach(
         drifts.get(&value).copied().unwrap_or_else(|| Drift { step: None, reset: Some(range_of(value)) })
     };
     let union = |a: Option<Range>, b| a.into_iter().chain(b).reduce(Range::union);
-    for id in &looped.body {
-        let node = program.node(*id);
+    for id in steps_toward(program, carried) {
+        let node = program.node(id);
         let drift = match node.op {
             Op::Binary(op @ (Binary::Add | Binary::Sub), mut moved, mut by) => {
                 if op == Binary::Add && !drifts.contains_key(&moved) {
@@ -43,7 +45,7 @@ pub fn reach(
             _ => continue,
         };
         if drift.step.is_some() {
-            drifts.insert(Value::Node(*id), drift);
+            drifts.insert(Value::Node(id), drift);
         }
     }
     let Drift { step, reset } = drift_of(&drifts, carried.next);
@@ -53,4 +55,18 @@ pub fn reach(
         (moved, false) => Binary::Add.range(start, moved).0,
         (_, true) => Range::ANY,
     }
+}
+
+/// The steps that can pass the variable on to its next value, in order. A long body has few of them.
+fn steps_toward(program: &Program, carried: &Carried) -> BTreeSet<NodeId> {
+    let (mut steps, mut pending) = (BTreeSet::new(), vec![carried.next]);
+    while let Some(value) = pending.pop() {
+        let Some(id) = value.node().filter(|id| *id > carried.node && steps.insert(*id)) else { continue };
+        if let Op::Binary(Binary::Add | Binary::Sub | Binary::Min | Binary::Max, one, other)
+        | Op::Select(_, one, other) = program.node(id).op
+        {
+            pending.extend([one, other]);
+        }
+    }
+    steps
 }

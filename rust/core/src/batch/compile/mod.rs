@@ -32,8 +32,8 @@ use lower::Lowering;
 /// first cache. A loop's last rounds cost much the same however few lanes are left, so loops want more.
 const STRAIGHT_TILE: (usize, usize, usize) = (96 << 10, 2048, 4096);
 const LOOPING_TILE: (usize, usize, usize) = (640 << 10, 4096, 8192);
-/// A rule with a vast number of live values gets fewer lanes still.
-const MOST_TILE_BYTES: usize = 16 << 20;
+/// A rule with a vast number of live values, such as a battle of thousands, gets fewer lanes still.
+const MOST_TILE_BYTES: usize = 64 << 20;
 /// About a thirtieth of a millisecond, which dwarfs the cost of starting a block.
 const BLOCK_TICKS: Ticks = 3_000_000;
 
