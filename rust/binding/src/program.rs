@@ -80,7 +80,7 @@ impl Program {
     /// The least and greatest value of each output, for these inputs.
     fn output_ranges(&self, inputs: Vec<i64>) -> PyResult<Vec<(i64, i64)>> {
         let all: Vec<usize> = (0..self.0.outputs.len()).collect();
-        let known = self.0.specialised(&inputs, &all, true).or_raise()?;
+        let known = self.0.specialised(&inputs, &all, true, &|| false).or_raise()?;
         Ok(known
             .outputs
             .iter()

@@ -50,6 +50,10 @@ impl Error {
         Self::new(ErrorKind::Malformed, message)
     }
 
+    pub fn interrupted() -> Self {
+        Self::new(ErrorKind::Interrupted, "interrupted")
+    }
+
     /// Points the error at characters (not bytes) of the notation.
     pub fn at(mut self, span: Range<usize>) -> Self {
         self.0.span = Some(span);

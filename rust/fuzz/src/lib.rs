@@ -33,7 +33,7 @@ pub fn run_every_engine(program: &Program) -> bool {
         outcomes.extend(tallies[0].outcomes.chunks(slots.len().max(1)).map(<[i64]>::to_vec));
     }
 
-    let Ok(stopping) = program.specialised(&inputs, &slots, true) else { return true };
+    let Ok(stopping) = program.specialised(&inputs, &slots, true, &|| false) else { return true };
     let exact = solve::<UBig>(&stopping, &inputs, &slots, Options { budget: 0.002, ..Options::default() });
     exact.ok().filter(|exact| exact.width > 0 && exact.unresolved.is_zero()).is_none_or(|exact| {
         outcomes.iter().all(|outcome| exact.cells.chunks(exact.width).any(|row| row == outcome))

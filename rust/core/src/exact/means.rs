@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::{Options, Plan, Solver, Table, solve};
 use crate::program::{Program, Range, Simplify};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Neighbouring rows tend to share kernels, so a thread takes several at a time.
 const ROWS_AT_A_TIME: usize = 16;
@@ -64,10 +64,11 @@ pub fn means(
         Measure::Mean(place) | Measure::Chance(place, _) => vec![place],
         Measure::MeanRatio(top, bottom) => vec![top, bottom],
     };
-    let plan = Plan::of(&program.without_arrays()?.simplified(Simplify {
+    let plan = Plan::of(&program.without_arrays(options.interrupted)?.simplified(Simplify {
         inputs: &ranges,
         outputs: &outputs,
         stop_endless: false,
+        interrupted: options.interrupted,
     })?);
 
     let cores = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
@@ -123,7 +124,7 @@ pub fn means(
         }
     });
     if interrupted.into_inner() {
-        return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
+        return Err(Error::interrupted());
     }
     failures.into_iter().min_by_key(|(row, _)| *row).map_or(Ok(()), |(_, error)| Err(error))
 }

@@ -1,7 +1,7 @@
 //! The budget. It counts work, not time, so that the same request is always solved or always refused.
 
 use super::Options;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// A unit of work takes about a nanosecond.
 const WORK: f64 = 1.2e9;
@@ -41,7 +41,7 @@ impl<'a> Meter<'a> {
     fn poll(&mut self) -> Result<()> {
         self.work_left -= std::mem::take(&mut self.recent) as f64;
         if (self.options.interrupted)() {
-            return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
+            return Err(Error::interrupted());
         }
         self.expect(0.0, 0.0)
     }

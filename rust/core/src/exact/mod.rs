@@ -55,7 +55,7 @@ pub fn solve<W: Weight>(
     outputs: &[usize],
     options: Options,
 ) -> Result<Table<W>> {
-    let program = program.without_arrays()?;
+    let program = program.without_arrays(options.interrupted)?;
     let solved = |program: Program| -> Result<(Table<W>, bool)> {
         let plan = Plan::of(&program);
         let mut solver = Solver::new(&plan, options);
@@ -63,10 +63,15 @@ pub fn solve<W: Weight>(
         drop(solver);
         Ok((Rc::unwrap_or_clone(table).sorted(), never_ends))
     };
-    let (table, never_ends) = solved(program.specialised(inputs, outputs, false)?)?;
+    let (table, never_ends) = solved(program.specialised(inputs, outputs, false, options.interrupted)?)?;
     if never_ends && program.nodes.iter().any(|node| endless_explosions(&node.op) > 0) {
         // Dice that were never really thrown may be all that keeps a stalemate in doubt.
-        return Ok(solved(program.specialised_with_guarded_explosions(inputs, outputs)?)?.0);
+        return Ok(solved(program.specialised_with_guarded_explosions(
+            inputs,
+            outputs,
+            options.interrupted,
+        )?)?
+        .0);
     }
     Ok(table)
 }

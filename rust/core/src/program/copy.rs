@@ -4,13 +4,13 @@ mod spread;
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, Die, Loop, Message, NodeId, Op, Program, Value};
+use super::{Builder, Die, Loop, Message, NODES_PER_POLL, NodeId, Op, Program, Value};
 use crate::{Error, Limits, Result};
 
 impl Program {
     /// The same steps under other limits, with every range worked out afresh.
     pub fn with_limits(&self, limits: Limits) -> Result<Self> {
-        Copy::new(self, limits, false).finish()
+        Copy::new(self, limits, false, &|| false).finish()
     }
 }
 
@@ -29,15 +29,29 @@ struct Copy<'a> {
     /// Whether arrays are spread out into `entries`.
     spreads: bool,
     entries: FxHashMap<NodeId, Vec<Value>>,
+    interrupted: &'a dyn Fn() -> bool,
+    /// The number of the node at which to ask next whether to give up.
+    next_poll: usize,
 }
 
 impl<'a> Copy<'a> {
-    fn new(source: &'a Program, limits: Limits, spreads: bool) -> Self {
+    fn new(source: &'a Program, limits: Limits, spreads: bool, interrupted: &'a dyn Fn() -> bool) -> Self {
         let mut builder = Builder::new(limits);
         let inputs = source.inputs.iter().map(|range| builder.input(*range)).collect();
         let (built, seen) = (vec![None; source.nodes.len()], vec![false; source.nodes.len()]);
         let (handles, entries) = Default::default();
-        Self { source, builder, inputs, built, handles, seen, spreads, entries }
+        Self {
+            source,
+            builder,
+            inputs,
+            built,
+            handles,
+            seen,
+            spreads,
+            entries,
+            interrupted,
+            next_poll: NODES_PER_POLL,
+        }
     }
 
     fn finish(mut self) -> Result<Program> {
@@ -74,6 +88,12 @@ impl<'a> Copy<'a> {
             self.claim(id)?;
             self.built[id.index()] = self.node(id, depth)?;
             self.builder.check_size()?;
+            if self.builder.node(NodeId(self.next_poll as u32)).is_some() {
+                self.next_poll += NODES_PER_POLL;
+                if (self.interrupted)() {
+                    return Err(Error::interrupted());
+                }
+            }
         }
         Ok(())
     }

@@ -32,6 +32,7 @@ pub use dice::{
 pub use operation::Binary;
 pub use range::Range;
 pub use ratio::Ratio;
+pub(crate) use simplify::NODES_PER_POLL;
 pub use simplify::{Simplify, endless_explosions};
 pub use sorting::merge_exchange;
 pub use study::split_groups;

@@ -15,10 +15,12 @@ use crate::{Error, Result};
 const PATIENT_PASSES: usize = 8;
 /// After this many, its drift is no longer trusted to settle.
 const DRIFTING_PASSES: usize = 32;
+/// About a millisecond's worth.
+pub(crate) const NODES_PER_POLL: usize = 1 << 14;
 const WIDTHS: [i64; 9] =
     [i64::MIN, i32::MIN as i64, i16::MIN as i64, -128, 0, 127, i16::MAX as i64, i32::MAX as i64, i64::MAX];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Simplify<'a> {
     /// What is known of each input. One that is down to a single number becomes a constant, and keeps its place.
     pub inputs: &'a [Range],
@@ -26,6 +28,8 @@ pub struct Simplify<'a> {
     pub outputs: &'a [usize],
     /// Whether endless loops stop at their limits, as they do when dice are really thrown.
     pub stop_endless: bool,
+    /// Asked now and then, in a large program, whether to give up.
+    pub interrupted: &'a dyn Fn() -> bool,
 }
 
 impl Program {
@@ -59,19 +63,30 @@ impl Program {
             pass += 1;
         };
 
-        Ok(folded.rebuilt(options, guarded, false)?.unrolled(options, guarded))
+        folded.rebuilt(options, guarded, false)?.unrolled(options, guarded)
     }
 
     /// [`Self::simplified`] for inputs that are all known.
-    pub fn specialised(&self, inputs: &[i64], outputs: &[usize], stop_endless: bool) -> Result<Program> {
+    pub fn specialised(
+        &self,
+        inputs: &[i64],
+        outputs: &[usize],
+        stop_endless: bool,
+        interrupted: &dyn Fn() -> bool,
+    ) -> Result<Program> {
         let inputs: Vec<Range> = inputs.iter().map(|input| Range::only(*input)).collect();
-        self.simplified(Simplify { inputs: &inputs, outputs, stop_endless })
+        self.simplified(Simplify { inputs: &inputs, outputs, stop_endless, interrupted })
     }
 
     /// [`Self::specialised`], except that dice which can explode for ever are thrown only where they really are.
-    pub fn specialised_with_guarded_explosions(&self, inputs: &[i64], outputs: &[usize]) -> Result<Program> {
+    pub fn specialised_with_guarded_explosions(
+        &self,
+        inputs: &[i64],
+        outputs: &[usize],
+        interrupted: &dyn Fn() -> bool,
+    ) -> Result<Program> {
         let inputs: Vec<Range> = inputs.iter().map(|input| Range::only(*input)).collect();
-        self.reduced(Simplify { inputs: &inputs, outputs, stop_endless: false }, |op| {
+        self.reduced(Simplify { inputs: &inputs, outputs, stop_endless: false, interrupted }, |op| {
             endless_explosions(op) > 0
         })
     }
@@ -170,7 +185,8 @@ struct Rebuild<'a> {
     assumed: &'a mut [Option<Range>],
     settled: bool,
     pass: usize,
-    stop_endless: bool,
+    options: Simplify<'a>,
+    visits: usize,
     depth: usize,
     unrolls: bool,
     /// The guard of the loops now being written out, which their steps took as read.
@@ -180,14 +196,14 @@ struct Rebuild<'a> {
 impl<'a> Rebuild<'a> {
     fn new(
         source: &'a Program,
-        options: Simplify,
+        options: Simplify<'a>,
         live: &'a [Need],
         assumed: &'a mut [Option<Range>],
         pass: usize,
     ) -> Self {
         let mut builder = Builder::new(source.limits);
         let inputs = options.inputs.iter().map(|range| builder.input(*range)).collect();
-        let (built, stop_endless) = (vec![None; source.nodes.len()], options.stop_endless);
+        let built = vec![None; source.nodes.len()];
         Self {
             source,
             builder,
@@ -197,7 +213,8 @@ impl<'a> Rebuild<'a> {
             assumed,
             settled: true,
             pass,
-            stop_endless,
+            options,
+            visits: 0,
             depth: 0,
             unrolls: false,
             within: Value::TRUE,
@@ -223,6 +240,10 @@ impl<'a> Rebuild<'a> {
     fn block(&mut self, block: &[NodeId]) -> Result<()> {
         for id in block.iter().filter(|id| self.live[id.index()] != Need::Nothing) {
             self.built[id.index()] = self.node(*id)?;
+            self.visits += 1;
+            if self.visits.is_multiple_of(NODES_PER_POLL) && (self.options.interrupted)() {
+                return Err(Error::interrupted());
+            }
         }
         Ok(())
     }
@@ -275,8 +296,9 @@ impl<'a> Rebuild<'a> {
     }
 
     fn repeat(&mut self, looped: &Loop) -> Result<()> {
-        let round =
-            self.builder.begin_loop(self.value(looped.limit), looped.endless && !self.stop_endless)?;
+        let round = self
+            .builder
+            .begin_loop(self.value(looped.limit), looped.endless && !self.options.stop_endless)?;
         self.built[looped.round.index()] = Some(round);
         self.depth += 1;
         let mut variables = Vec::new();

@@ -10,7 +10,8 @@ impl Program {
     ///
     /// Its outputs pack the values that are settled before any die is thrown and that chance goes on to use.
     pub fn fingerprint(&self, inputs: &[Range], outputs: &[usize]) -> Result<Program> {
-        let mut program = self.simplified(Simplify { inputs, outputs, stop_endless: false })?;
+        let mut program =
+            self.simplified(Simplify { inputs, outputs, stop_endless: false, interrupted: &|| false })?;
         let settled = program.settled();
         let mut used = program.outputs.clone();
         for (node, _) in program.nodes.iter_mut().zip(&settled).filter(|(_, settled)| !**settled) {
@@ -32,7 +33,7 @@ impl Program {
         program.main.retain(|id| settled[id.index()]);
         program.outputs = program.packed(&used);
         let words: Vec<usize> = (0..program.outputs.len()).collect();
-        program.simplified(Simplify { inputs, outputs: &words, stop_endless: false })
+        program.simplified(Simplify { inputs, outputs: &words, stop_endless: false, interrupted: &|| false })
     }
 
     /// Marks the nodes outside any loop that depend on nothing but inputs.

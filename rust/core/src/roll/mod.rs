@@ -7,7 +7,7 @@ mod hand;
 mod source;
 
 use crate::program::{Array, Look, Loop, Node, NodeId, Op, Pool, Program, Value};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 pub use hand::{Hand, RolledDie, Source};
 use source::Limited;
 pub use source::{Given, Random};
@@ -232,7 +232,7 @@ impl Roller {
         if self.steps + self.thrown > self.polled_at + WORK_PER_POLL {
             self.polled_at = self.steps + self.thrown;
             if self.interrupted.is_some_and(|interrupted| interrupted()) {
-                return Err(Error::new(ErrorKind::Interrupted, "interrupted"));
+                return Err(Error::interrupted());
             }
         }
         Ok(())

@@ -132,10 +132,11 @@ fn compare(seed: u64) {
             assert_eq!(found, *expected, "seed {seed}, row {row}\n{program}\n{}", rig.plan);
         }
     }
-    let (spread, decoded) = (program.without_arrays().unwrap(), Program::decode(&program.encode().unwrap()));
+    let (spread, decoded) =
+        (program.without_arrays(&|| false).unwrap(), Program::decode(&program.encode().unwrap()));
     let all: Vec<usize> = (0..program.outputs.len()).collect();
     for (row, expected) in expected.iter().enumerate().take(10) {
-        let specialised = program.specialised(&inputs(row), &all, true).unwrap();
+        let specialised = program.specialised(&inputs(row), &all, true, &|| false).unwrap();
         for same in [&*spread, decoded.as_ref().unwrap(), &specialised] {
             assert_eq!(rolled(same, &inputs(row)), *expected, "seed {seed}, row {row}\n{program}\n{same}");
         }

@@ -64,6 +64,14 @@ impl<'a> Folder<'a> {
         Self { trials, interrupted, known: FxHashMap::default(), interruption: None }
     }
 
+    /// Whether the caller has asked to stop, now or before.
+    pub fn is_interrupted(&mut self) -> bool {
+        if self.interruption.is_none() && (self.interrupted)() {
+            self.interruption = Some(Error::interrupted());
+        }
+        self.interruption.is_some()
+    }
+
     fn solve(&mut self, piece: &Program, seconds: f64) -> Option<Folded> {
         let outputs: Vec<usize> = (0..piece.outputs.len()).collect();
         // The usual budget is about a second's work.

@@ -7,7 +7,7 @@ use super::emit::{Emitter, Lanes};
 use super::pieces::{pieces, readers};
 use super::throw::Thrown;
 use crate::batch::code::{Action, Reason, Width};
-use crate::program::{Array, Loop, NodeId, Op, Pool, Program, Reading, Value};
+use crate::program::{Array, Loop, NODES_PER_POLL, NodeId, Op, Pool, Program, Reading, Value};
 
 const MOST_UNROLLED_ROUNDS: usize = 256;
 const MOST_UNROLLED_NODES: usize = 400_000;
@@ -27,6 +27,8 @@ pub struct Lowering<'a> {
     guard: Lanes,
     /// How many more nodes unrolling may add.
     room: usize,
+    /// The nodes written since it last asked whether to give up.
+    visits: usize,
 }
 
 impl<'a> Lowering<'a> {
@@ -54,6 +56,7 @@ impl<'a> Lowering<'a> {
             readers: readers(program),
             guard: Lanes::TRUE,
             room: MOST_UNROLLED_NODES,
+            visits: 0,
         };
         lowering.block(&program.main, emit);
         program.outputs.iter().map(|output| lowering.lanes(*output)).collect()
@@ -86,6 +89,13 @@ impl<'a> Lowering<'a> {
             self.thrown.remove(id);
         }
         for &id in block {
+            self.visits += 1;
+            if self.visits > NODES_PER_POLL {
+                if emit.folder.is_interrupted() {
+                    return;
+                }
+                self.visits = 0;
+            }
             if let Some(piece) = pieces.remove(&id)
                 && let Some(outputs) = emit.fold(piece.ticks(program), || piece.program(program))
             {

@@ -73,10 +73,10 @@ impl Plan {
         interrupted: &dyn Fn() -> bool,
     ) -> Result<Self> {
         let all: Vec<usize> = (0..program.outputs.len()).collect();
-        let known = Simplify { inputs, outputs: &all, stop_endless: true };
+        let known = Simplify { inputs, outputs: &all, stop_endless: true, interrupted };
         let mut program = program.simplified(known)?;
         if !arrays::keys_fit(&program) {
-            program = program.without_arrays()?.simplified(known)?;
+            program = program.without_arrays(interrupted)?.simplified(known)?;
         }
         let mut emit = Emitter::new(program.limits, Folder::new(effort.trials, interrupted));
         let outputs = Lowering::run(&program, columns, &mut emit);

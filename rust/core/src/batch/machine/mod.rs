@@ -15,7 +15,7 @@ use rand::Rng;
 use super::code::{Access, Action, Step, Ticks};
 use super::vector::{self, Lane, STRIDE, by_width};
 use super::{Column, Plan};
-use crate::{Error, ErrorKind};
+use crate::Error;
 use generator::Generator;
 use link::Instruction;
 pub use link::Linked;
@@ -61,15 +61,11 @@ impl Watch<'_> {
         if self.spent >= TICKS_BETWEEN_LOOKS {
             self.spent = 0;
             if (self.should_stop)() {
-                return Err(Failure { error: interrupted(), lane: None });
+                return Err(Failure { error: Error::interrupted(), lane: None });
             }
         }
         Ok(())
     }
-}
-
-pub fn interrupted() -> Error {
-    Error::new(ErrorKind::Interrupted, "the run was interrupted")
 }
 
 pub struct Machine<'a> {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use super::{Batch, Run, Tile};
 use crate::batch::code::Ticks;
-use crate::batch::machine::{Failure, Linked, Machine, interrupted};
+use crate::batch::machine::{Failure, Linked, Machine};
 use crate::{Error, Result};
 
 /// About a quarter of a millisecond: several times what it takes to start a thread.
@@ -80,7 +80,7 @@ impl Batch<'_> {
         let mut poll = || {
             if last_poll.get_or_insert_with(Instant::now).elapsed() >= POLL_INTERVAL {
                 if (run.interrupted)() {
-                    schedule.fail(0, interrupted());
+                    schedule.fail(0, Error::interrupted());
                 }
                 last_poll = None;
             }

@@ -8,11 +8,11 @@ use crate::program::{Binary, Builder, Look, Loop, NodeId, Op, Program, Value};
 
 impl Program {
     /// The same rule, where a look or a put takes a step for each entry.
-    pub fn without_arrays(&self) -> Result<Cow<'_, Self>> {
+    pub fn without_arrays(&self, interrupted: &dyn Fn() -> bool) -> Result<Cow<'_, Self>> {
         if !self.nodes.iter().any(|node| matches!(node.op, Op::Array(_))) {
             return Ok(Cow::Borrowed(self));
         }
-        Copy::new(self, self.limits, true).finish().map(Cow::Owned)
+        Copy::new(self, self.limits, true, interrupted).finish().map(Cow::Owned)
     }
 }
 

@@ -4,11 +4,11 @@
 //! out, with the inputs known, it often selects nothing at all.
 
 use super::{DRIFTING_PASSES, Rebuild, Simplify};
-use crate::Result;
 use crate::program::{Binary, Carried, Look, Loop, NodeId, Op, Program, Value};
+use crate::{ErrorKind, Result};
 
-/// The most steps that writing out a loop may visit.
-const MOST_STEPS: u64 = 1_000_000;
+/// The most nodes that writing out a loop may visit.
+const MOST_VISITS: u64 = 1_000_000;
 /// A loop this short, such as two attacks a turn, costs more to run as a loop than it has steps.
 const FEW_ROUNDS: i64 = 4;
 /// The rounds that a loop of unknown length is taken to run.
@@ -33,18 +33,19 @@ impl Program {
     }
 
     /// The program with its loops over places written out, if that at least halves the steps of a trial.
-    pub(super) fn unrolled(self, options: Simplify, guarded: fn(&Op) -> bool) -> Program {
+    pub(super) fn unrolled(self, options: Simplify, guarded: fn(&Op) -> bool) -> Result<Program> {
         let over_places = |op: &Op| matches!(op, Op::Loop(looped) if self.places(looped).is_some());
         if !self.nodes.iter().any(|node| over_places(&node.op)) {
-            return self;
+            return Ok(self);
         }
-        // Only growing past the limit of size can fail, and then the loops will do.
         match self
             .rebuilt(options, guarded, true)
             .and_then(|written| written.rebuilt(options, guarded, false))
         {
-            Ok(written) if written.steps(&written.main) <= self.steps(&self.main) / 2 => written,
-            _ => self,
+            Ok(written) if written.steps(&written.main) <= self.steps(&self.main) / 2 => Ok(written),
+            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+            // If it grew past the limit of size, the loops will do.
+            _ => Ok(self),
         }
     }
 
@@ -61,10 +62,21 @@ impl Program {
         }
         fixed_rounds(looped).filter(|rounds| {
             (*rounds <= FEW_ROUNDS || looped.body.iter().any(tests_round))
-                && self.steps(&looped.body).saturating_mul(*rounds as u64) <= MOST_STEPS
+                && self.visits(&looped.body).saturating_mul(*rounds as u64) <= MOST_VISITS
         })
     }
 
+    fn visits(&self, block: &[NodeId]) -> u64 {
+        let visits_to = |id: &NodeId| match &self.node(*id).op {
+            Op::Loop(looped) => {
+                self.visits(&looped.body).saturating_mul(fixed_rounds(looped).unwrap_or(1) as u64)
+            }
+            _ => 1,
+        };
+        block.iter().map(visits_to).fold(0, u64::saturating_add)
+    }
+
+    /// Roughly what a trial costs.
     fn steps(&self, block: &[NodeId]) -> u64 {
         let steps_of = |id: &NodeId| match &self.node(*id).op {
             Op::Loop(looped) => (self.steps(&looped.body).saturating_add(looped.carried.len() as u64))
