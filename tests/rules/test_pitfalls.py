@@ -192,3 +192,14 @@ def test_a_jump_is_found_on_the_line_of_its_block_and_after_a_long_heading():
     for rule, jump in ((on_one_line, "return"), (after_a_long_heading, "break")):
         with pytest.raises(rw.RuleError, match=f"`{jump}` cannot leave"):
             rolled(rule)
+
+
+def test_a_jump_is_found_in_a_rule_whose_last_statement_runs_on_in_the_margin():
+    def rule(roll, who):
+        with rw.when(who.hp > 1):
+            return
+        rw.note("""The night
+goes on.""")
+
+    with pytest.raises(rw.RuleError, match="`return` cannot leave"):
+        rolled(rule)

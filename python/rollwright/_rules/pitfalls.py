@@ -97,9 +97,9 @@ def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
     source, skipped = _source_of(code, filename), code.co_firstlineno - 1
     if not _may_jump(source):
         return {}
-    try:
-        tree = ast.parse("if 1:" * source[0].isspace() + "\n" * skipped + source)
-    except SyntaxError:
+    alone = _parsed("if 1:" * source[0].isspace() + "\n" * skipped + source)
+    # A last statement that runs on in the margin, as a long text does, has been cut short.
+    if not (tree := alone or _parsed("".join(linecache.getlines(filename)))):
         return {}
     return {
         line: jump
@@ -107,6 +107,13 @@ def _jumps_out(code: CodeType, filename: str) -> dict[int, str]:
         if isinstance(block, ast.With) and (jump := next(_jumps_in(block, in_loop=False), ""))
         for line in range(block.lineno, block.items[-1].context_expr.lineno + 1)
     }
+
+
+def _parsed(source: str) -> ast.Module | None:
+    try:
+        return ast.parse(source)
+    except SyntaxError:
+        return None
 
 
 def _source_of(code: CodeType, filename: str) -> str:
