@@ -203,3 +203,9 @@ goes on.""")
 
     with pytest.raises(rw.RuleError, match="`return` cannot leave"):
         rolled(rule)
+
+
+@pytest.mark.parametrize("name", [1, None, ("a", "b")])
+def test_an_outputs_name_must_be_text(name):
+    with pytest.raises(rw.RuleError, match="the name of an output is a text"):
+        rolled(lambda roll, who: {name: 1})

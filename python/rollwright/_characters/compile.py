@@ -83,6 +83,9 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
             raise RuleError(f'a rule returns its outputs by name, such as {{"hit": hit}}, not {returned!r}')
         outputs = {name: layout.add(value) for name, value in (returned or {}).items()}
         declared = tuple(outputs)
+        for name in declared:
+            if not isinstance(name, str):
+                raise RuleError(f'the name of an output is a text, as in {{"hit": hit}}, not {name!r}')
         for step in arguments.at_end:
             step()
         writes, afterwards = {}, {}
