@@ -44,3 +44,17 @@ def test_a_roll_in_a_cycle_is_freed():
     del bound, roll, marker
     gc.collect()
     assert alive() is None
+
+
+def test_a_call_keeps_its_lists_and_mappings_as_they_were():
+    @rw.scenario
+    def pay(roll, purses, prices):
+        purses[-1] -= prices["ale"]
+
+    purses, prices = [5, 9], {"ale": 2}
+    calls = [pay(purses, prices=prices), pay(purses=purses, prices=prices)]
+    purses.pop()
+    prices["ale"] = 4
+    for call in calls:
+        assert call.arguments == {"purses": [5, 9], "prices": {"ale": 2}}
+        assert rw.roll(call).changes == {"purses.1": (9, 7)}

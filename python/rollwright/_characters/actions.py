@@ -13,6 +13,7 @@ from rollwright import _core
 from rollwright._characters.compile import Call, Compiled, compile_call, roles_in
 from rollwright._characters.drafts import Draft
 from rollwright._characters.fields import Member
+from rollwright._characters.frozen import freeze
 from rollwright._characters.rolled import Rolling
 from rollwright._characters.signature import Signature
 from rollwright._errors import RuleError
@@ -117,13 +118,10 @@ class Bound(Rolling, Rollable, Deed[R]):
         compiled: Compiled,
         inputs: list[int],
     ) -> None:
-        self.rule, self.args, self.keywords, self.compiled, self.inputs = (
-            rule,
-            args,
-            keywords,
-            compiled,
-            inputs,
-        )
+        if compiled.takes_collections:
+            args, keywords = freeze(args), {name: freeze(keywords[name]) for name in keywords}
+        self.rule, self.args, self.keywords = rule, args, keywords
+        self.compiled, self.inputs = compiled, inputs
 
     @property
     def arguments(self) -> dict[str, Any]:

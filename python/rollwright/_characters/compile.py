@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from rollwright import _core
-from rollwright._characters.collection_drafts import PRESENT, SequenceDraft
+from rollwright._characters.collection_drafts import PRESENT, MappingDraft, SequenceDraft
 from rollwright._characters.drafts import Arguments, Draft, value_in
 from rollwright._characters.signature import Signature
 from rollwright._characters.state import open_model
@@ -24,6 +24,8 @@ Call = tuple[tuple[Any, ...], dict[str, Any], str]
 
 Runner = Callable[[Trace, Sequence[Any], Mapping[str, Any]], object]
 
+_COLLECTIONS = {MappingDraft, SequenceDraft}
+
 
 class Compiled(NamedTuple):
     program: _core.Program
@@ -33,6 +35,8 @@ class Compiled(NamedTuple):
     declared: tuple[str, ...]
     writes: dict[Path, Output]
     refusals: list[list[str]]
+    takes_collections: bool
+    """Whether any argument is a list or mapping, which its caller may go on to change."""
 
 
 def roles_in(signature: Signature, args: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,7 +103,10 @@ def _trace(arguments: Arguments, signature: Signature, run: Runner, call: Call) 
         for name in including.splitlines():
             roles = roles_in(signature, tuple(positional), by_keyword)
             outputs[name] = layout.add(state_named(name, roles, list(outputs)))
-    return Compiled(layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals)
+    takes_collections = not _COLLECTIONS.isdisjoint(map(type, [*positional, *by_keyword.values()]))
+    return Compiled(
+        layout.finish(), reads.inputs, outputs, declared, writes, trace.refusals, takes_collections
+    )
 
 
 def _positional_paths(signature: Signature, count: int) -> Iterator[Path]:
