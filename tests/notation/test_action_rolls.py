@@ -58,3 +58,8 @@ def test_a_call_keeps_its_lists_and_mappings_as_they_were():
     for call in calls:
         assert call.arguments == {"purses": [5, 9], "prices": {"ale": 2}}
         assert rw.roll(call).changes == {"purses.1": (9, 7)}
+
+
+def test_half_a_character_in_a_name_is_told():
+    hero = rw.ruleset("strife").character(name="Half \ud83d")
+    assert "Half \\ud83d faces" in str(rw.roll(rw.duel(hero, hero.replace(name="Whole")), seed=1))

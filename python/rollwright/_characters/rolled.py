@@ -126,7 +126,9 @@ class Rolling:
             for path, output in compiled.writes.items()
             if path[-1] is not PRESENT
         ]
-        self._script = _core.Script(str(self), outputs, writes, TOTAL_MARK, _Names(arguments), _change_line)
+        self._script = _core.Script(
+            _whole(str(self)), outputs, writes, TOTAL_MARK, _Names(arguments), _change_line
+        )
         return self._script
 
 
@@ -146,7 +148,12 @@ class _Names(dict[str, str]):
     def __missing__(self, mention: str) -> str:
         role, *candidates = mention.split("|")
         role = candidates[int(role)] if candidates and role.isdecimal() else role
-        return self.setdefault(mention, self._by_role.get(role, role))
+        return self.setdefault(mention, _whole(self._by_role.get(role, role)))
+
+
+def _whole(text: str) -> str:
+    """With half a character spelt out, as a name that was cut short in JSON may have one."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _change_line(name: str, before: Outcome, after: Outcome) -> str | None:
