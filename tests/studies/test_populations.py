@@ -272,3 +272,9 @@ def test_what_is_learnt_about_one_population_lets_no_bad_row_into_the_next():
         ]:
             with pytest.raises(rw.CharacterError, match=message):
                 rw.population(source, columns)
+
+
+def test_a_list_in_place_of_a_name_is_an_unknown_name():
+    people = rw.population(rw.ruleset("strife"), {"strength": [8, 9]})
+    with pytest.raises(rw.UnknownNameError, match="unknown value"):
+        people.values(["strength"])

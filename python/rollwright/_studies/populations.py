@@ -69,7 +69,7 @@ class Population(Columnar):
     def values(self, *names: str) -> dict[str, Any]:
         """Arrays by name, worked out in one pass. With no names: the columns and the whole sheet."""
         book = self._mould.book
-        if names and all(map(book.on_sheet.__contains__, names)):
+        if names and all(isinstance(name, str) and name in book.on_sheet for name in names):
             return self._worked_out(names)
         given = {path_name(path): column for path, column in self._columns.items()}
         spellings = {name: name for name in [*given, *book.on_sheet]} | book.modifiable_spellings
