@@ -128,3 +128,11 @@ def test_merging_cells_never_changes_their_odds():
     table = rw.sweep(tangle(0, 0, 0), dict.fromkeys("abc", range(-3, 4)))
     alone = [rw.odds(tangle(row["a"], row["b"], row["c"]), exact=False)["total"].mean for row in table.rows]
     assert table.columns["value"] == pytest.approx(alone)
+
+
+def test_a_sweep_keeps_the_keywords_that_a_rule_gathers():
+    @rw.scenario
+    def total(roll, base, **bonuses):
+        return {"total": base + sum(bonuses.values())}
+
+    assert rw.sweep(total(1, luck=2, aim=3), {"base": [1, 2]}).to_numpy().tolist() == [6, 7]

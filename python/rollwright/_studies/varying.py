@@ -75,6 +75,8 @@ def _rebound(bound: Bound[Any], arguments: dict[str, Any]) -> Any:
                 positional += arguments.pop(name, ())
             elif name in arguments and each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
                 positional.append(arguments.pop(name))
+    if (last := next(reversed(signature.parameters.values()), None)) and last.kind is last.VAR_KEYWORD:
+        arguments |= arguments.pop(last.name, {})
     return rule.bind(*positional, **arguments)
 
 
