@@ -41,7 +41,7 @@ class Casting:
         person.effect(self.name).start(self.points, seconds=seconds, outlasts_events=extended > 0)
 
     def require_target(self) -> None:
-        rw.require(self.subject is not self.caster, f"{self.name} needs another character as its target")
+        rw.require(self.subject != self.caster, f"{self.name} needs another character as its target")
 
     def thing_of(self, owner: Fighter) -> Possession:
         """The possession that `on` names, or else the weapon."""

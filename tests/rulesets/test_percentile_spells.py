@@ -301,3 +301,12 @@ def test_a_spell_on_a_possession_stays_on_that_possession():
 
 def test_a_nights_rest_outlasts_a_short_spell():
     assert after(after(MAGE.cast("harden")).rest()).effects == {}
+
+
+def test_a_priest_in_a_battle_cannot_excommunicate_itself():
+    def zealot(roll, turn):
+        turn.take(turn.actor.cast("excommunicate", target=turn.allies[0]))
+
+    priest = make(cult_rank="priest", power=16, divine_spells={"excommunicate": 5})
+    fight = rw.battle([priest, priest], [make()], tactics={"first": zealot}, max_rounds=1)
+    assert str(rw.roll(fight, seed=1)).count("uses cast") == 1
