@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
 from rollwright._fights.lodging import can_lodge, columns_of, lodged
@@ -39,6 +39,18 @@ def rehearsed_field(roll: Roller, fighters: Sequence[Fighter]) -> Field:
     return field
 
 
+class _Entrant(NamedTuple):
+    """An actor or a target, as it enters a turn."""
+
+    draft: Any
+    side: int
+    place: int
+    keys: Sequence[int] = ()
+    """One for each search of its side, if they are known."""
+    rests_on: Set[Array] = frozenset()
+    """What its keys and its hit points are worked out from."""
+
+
 class Crowd(Field):
     def __init__(self, roll: Roller, fighters: Sequence[Fighter]) -> None:
         super().__init__(roll, fighters)
@@ -47,7 +59,7 @@ class Crowd(Field):
         self._visits = Visits()
         self.lookups_in_a_round = 0
         """Of fighters whom a tactic or a targeting rule names one by one."""
-        self._keys_before: dict[Choice, list[int]] = {}
+        self._entrants: dict[Choice, _Entrant] = {}
 
     def stands(self, side: int) -> bool:
         if not self._searches:
@@ -85,14 +97,6 @@ class Crowd(Field):
             place = places[0] + logic.min(found, len(places) - 1)
         return ChoiceByPlace(self.kinds, places, place)
 
-    def _draft_of(self, choice: Choice) -> Any:
-        draft = super()._draft_of(choice)
-        self._keys_before[choice] = list(map(anywhere, self._keys(choice.places[0], draft)))
-        return draft
-
-    def _keys(self, place: int, draft: Any) -> list[int]:
-        return [search_key(way, draft) for way in self._searches[self.fighters[place].side]]
-
     def play(self, up: Choice, round: int, *, surely: bool = False) -> None:
         stands = self._standing[cast(ChoiceByPlace, up).place] > 0
         self.lookups_in_a_round = 0
@@ -103,44 +107,52 @@ class Crowd(Field):
                 with self._reporting():
                     self._act(fighter, self._draft_of(actor), round)
                 once.until(True)
-            self.lookups_in_a_round += len(actor.places) * sum(
-                isinstance(each, int) for each in self._visits.read
-            )
+            named = sum(isinstance(owner, int) for owner in self._visits.readers)
+            self.lookups_in_a_round += named * len(actor.places)
 
     def end_round(self) -> None:
         everyone = range(len(self.fighters))
         with when(self.contested()), repeat(len(everyone)) as loop:
-            for _, draft, is_meant in self._by_kind(
-                self.listed_at(pick(loop.round, [0, *everyone])), "ageing"
-            ):
+            anyone = self.listed_at(pick(loop.round, [0, *everyone]))
+            for ageing, _, is_meant in anyone.parts("ageing"):
                 with when(is_meant), self._reporting():
-                    self.roll(draft.elapse(rounds=1))
+                    self.roll(self._draft_of(ageing).elapse(rounds=1))
+
+    def _draft_of(self, choice: Choice) -> Any:
+        draft, side = super()._draft_of(choice), self.fighters[choice.places[0]].side
+        if len(choice.places) > 1:
+            # Derived values are worked out afresh, to see what they read.
+            self._visits.read, draft._holder.trace.epoch = set(), draft._holder.trace.epoch + 1
+            keys = [anywhere(search_key(way, draft)) for way in self._searches[side]]
+            getattr(draft, "hp", 0)
+            place = cast(ChoiceByPlace, choice).place
+            self._entrants[choice] = _Entrant(draft, side, place, keys, frozenset(self._visits.read))
+        return draft
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        self._visits.read.clear()
+        """Brings the searches and the story up to date with whomever the block changes."""
+        self._visits.readers.clear()
         self._visits.written.clear()
         yield
-        for writer in sorted(
-            self._visits.written, key=lambda each: each if isinstance(each, int) else each.places[0]
-        ):
-            if isinstance(writer, ChoiceByPlace):
-                draft = super()._draft_of(writer)
-                self._catch_up(writer.places[0], writer.place, draft, self._keys_before[writer])
-            elif isinstance(writer, int):
-                self._catch_up(writer, writer, self.drafts[writer], None)
+        changed = []
+        for owner, arrays in self._visits.written.items():
+            if isinstance(owner, int):
+                changed.append(_Entrant(self.drafts[owner], self.fighters[owner].side, owner))
+            elif not arrays.isdisjoint(self._entrants[owner].rests_on):
+                changed.append(self._entrants[owner])
+        for entrant in sorted(changed, key=lambda each: each.side):
+            self._catch_up(entrant)
 
-    def _catch_up(self, alike: int, place: int, draft: Any, keys_before: Sequence[int] | None) -> None:
-        """Brings the searches and the story up to date with a fighter, on the side of the one at `alike`."""
-        side = self.fighters[alike].side
-        for at, (keys, key) in enumerate(
-            zip(self._searches[side].values(), self._keys(alike, draft), strict=True)
-        ):
-            with when(keys_before is None or key != keys_before[at]):
+    def _catch_up(self, entrant: _Entrant) -> None:
+        draft, side, place, before, _ = entrant
+        for at, (way, keys) in enumerate(self._searches[side].items()):
+            key = search_key(way, draft)
+            with when(not before or key != before[at]):
                 keys[place - self.places[side][0]] = key
         report(draft, self._told_hp[place], self._standing[place] > 0)
         self._told_hp[place] = getattr(draft, "hp", 0)
-        with when(keys_before is None or draft.is_standing() != (keys_before[0] != 0)):
+        with when(not before or draft.is_standing() != (before[0] != 0)):
             self._standing[place] = draft.is_standing()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
@@ -38,10 +39,12 @@ class Array:
 
 @dataclass
 class Visits:
-    """The owners of the slots that have been used."""
+    """The slots that have been used."""
 
-    read: set[Any] = field(default_factory=set)
-    written: dict[Any, None] = field(default_factory=dict)
+    readers: set[Any] = field(default_factory=set)
+    read: set[Array] = field(default_factory=set)
+    written: defaultdict[Any, set[Array]] = field(default_factory=lambda: defaultdict(set))
+    """By the slot's owner."""
 
 
 class Slot(NamedTuple):
@@ -53,14 +56,15 @@ class Slot(NamedTuple):
     owner: object
 
     def read(self) -> Operand:
-        self.visits.read.add(self.owner)
+        self.visits.readers.add(self.owner)
+        self.visits.read.add(self.array)
         return operand(self.array.trace, self.array[self.place])
 
     def write(self, term: Operand) -> None:
         trace = self.array.trace
         with Guarded(trace, trace.builder.binary("ne", term, self.read()), trace.conditions, trace.read_only):
             self.array[self.place] = term
-        self.visits.written[self.owner] = None
+        self.visits.written[self.owner].add(self.array)
 
 
 def _term(trace: Trace, value: object) -> Operand:

@@ -221,7 +221,7 @@ impl Program {
     }
 
     /// The arrays that a loop writes, with those of the loops inside it.
-    fn arrays_written_in(&self, looped: &Loop) -> Vec<NodeId> {
+    pub(crate) fn arrays_written_in(&self, looped: &Loop) -> Vec<NodeId> {
         let mut arrays = Vec::new();
         for id in &looped.body {
             match &self.node(*id).op {

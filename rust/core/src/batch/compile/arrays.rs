@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::emit::{Emitter, Lanes};
-use crate::batch::code::{Access, Action, Bank, Operand, Register, Step, Tree, Width};
+use crate::batch::code::{Access, Action, Bank, Operand, Pure, Register, Step, Tree, Width};
 use crate::program::{Binary, Look, Op, Program, Range};
 
 /// A table that changes its number no more often than this is quicker to select from than to look up.
@@ -122,15 +122,20 @@ impl Emitter<'_> {
 
     pub fn put(&mut self, array: &Stored, guard: Lanes, place: Lanes, number: Lanes) {
         let (guard, row) = (self.live(guard), self.sized(place, Width::I16));
+        let (guard, row) = (self.in_register(guard, Width::I8), self.in_register(row, Width::I16));
         for &(aspect, bank) in &array.banks {
             let leaf = self.leaf(array, aspect, place, number);
+            let leaf = self.in_register(leaf, self.banks[bank].width);
             let operands = smallvec![self.lane_numbers(array.depth), row, leaf, guard];
-            self.block().steps.push(Step {
-                action: Action::Bank(bank, Access::Put),
-                operands,
-                targets: smallvec![],
-            });
+            let put = Step { action: Action::Bank(bank, Access::Put), operands, targets: smallvec![] };
+            self.block().steps.push(put);
         }
+    }
+
+    /// A constant is filled in on the spot, since a loop would have to carry one from outside.
+    fn in_register(&mut self, operand: Operand, width: Width) -> Operand {
+        let filled = || self.step(Action::Pure(Pure::Convert), &[operand], width);
+        Operand::Register(operand.register().unwrap_or_else(filled))
     }
 
     /// An entry of a table, where that is known, or a bank would not repay filling.

@@ -192,6 +192,10 @@ impl<'a> Lowering<'a> {
         if looped.again != Value::TRUE || rounds > MOST_UNROLLED_ROUNDS || emit.uses() < USES_TO_UNROLL {
             return None;
         }
+        // Simplifying has already written out such a loop if that settles anything.
+        if !self.program.arrays_written_in(looped).is_empty() {
+            return None;
+        }
         self.room = self.room.checked_sub(rounds * (looped.body.len() + looped.carried.len()))?;
         Some(rounds)
     }

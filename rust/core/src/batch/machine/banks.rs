@@ -29,20 +29,14 @@ impl Memory {
     }
 
     pub fn read_row(&mut self, out: Output, view: &View, operands: &[Operand], places: &mut Vec<u32>) {
-        let (owners, rows) = (owners(view, operands), view.input(operands[1]));
+        let (owners, rows) = (live(view, operands[0]), view.input(operands[1]));
         by_width!(self.bank.width, T => self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows, places));
     }
 
     pub fn put(&mut self, view: &View, operands: &[Operand], found: &mut Vec<u16>) {
-        match operands[3] {
-            Operand::Register(guard) => vector::find_common(found, view.live(guard)),
-            Operand::Const(guard) => {
-                found.clear();
-                found.extend((0..view.lanes as u16).filter(|_| guard != 0));
-            }
-        }
-        let (owners, places) = (owners(view, operands), view.input(operands[1]));
-        by_width!(self.bank.width, T => self.rows::<T>().put(found, owners, places, view.input(operands[2])));
+        vector::find_common(found, live(view, operands[3]));
+        let (owners, leaves) = (live(view, operands[0]), live(view, operands[1]));
+        by_width!(self.bank.width, T => self.rows::<T>().put(found, owners, leaves, live(view, operands[2])));
     }
 
     fn rows<T: Lane>(&mut self) -> Rows<'_, T> {
@@ -50,9 +44,8 @@ impl Memory {
     }
 }
 
-/// The lane of the bank that each lane of the tile owns. They rise.
-fn owners<'a>(view: &View<'a>, operands: &[Operand]) -> &'a [u16] {
-    operands[0].register().map_or(&[], |numbers| view.live(numbers))
+fn live<'a, T: Lane>(view: &View<'a>, operand: Operand) -> &'a [T] {
+    operand.register().map_or(&[], |register| view.live(register))
 }
 
 /// In a tree, the children of row 1 and those after it are at twice their number, and the leaves come last.
@@ -86,7 +79,7 @@ impl<T: Lane> Rows<'_, T> {
         self.cells.copy_within(pitch..pitch + lanes, 0);
     }
 
-    /// `places` is room for where each lane's cell is.
+    /// `owners` gives each lane's own lane of the bank, and rises. `places` is scratch space.
     fn read(self, out: &mut [T], owners: &[u16], rows: Input<u16>, places: &mut Vec<u32>) {
         let (cells, pitch) = (&*self.cells, self.pitch);
         match rows {
@@ -104,64 +97,76 @@ impl<T: Lane> Rows<'_, T> {
         }
     }
 
-    fn put(mut self, lanes: &mut Vec<u16>, owners: &[u16], places: Input<u16>, numbers: Input<T>) {
-        let write = move |lane: &u16| {
-            let lane = usize::from(*lane);
-            (usize::from(owners[lane]), usize::from(places.at(lane)), numbers.at(lane))
+    #[inline(never)]
+    fn put(self, lanes: &mut Vec<u16>, owners: &[u16], leaves: &[u16], numbers: &[T]) {
+        let Self { bank, pitch, cells } = self;
+        // With one length, one check of bounds serves for all three.
+        let (leaves, numbers) = (&leaves[..owners.len()], &numbers[..owners.len()]);
+        let write = move |lane: u16| {
+            let lane = usize::from(lane);
+            (usize::from(owners[lane]), usize::from(leaves[lane]), numbers[lane])
         };
-        match self.bank.tree {
+        if let Some(Tree::Minima { place_bits }) = bank.tree {
+            lower_leaders(cells, lanes, write, place_bits);
+        }
+        let writes = lanes.iter().map(|lane| write(*lane));
+        match bank.tree {
             None => {
-                let Self { cells, pitch, .. } = self;
-                lanes
-                    .iter()
-                    .map(write)
-                    .for_each(|(owner, leaf, number)| cells[leaf * pitch + owner] = number);
+                for (owner, leaf, number) in writes {
+                    cells[leaf * pitch + owner] = number;
+                }
             }
-            Some(Tree::Sums) => lanes.iter().map(write).for_each(|write| self.climb(write, sum)),
+            Some(Tree::Sums) => {
+                for (owner, leaf, number) in writes {
+                    climb(&mut cells[owner..], pitch, bank.leaves + leaf, number, sum);
+                }
+            }
             Some(Tree::Minima { place_bits }) => {
-                let leaf_of = move |key: T| key.wide() as usize & ((1 << place_bits) - 1);
-                self.lower_leaders(lanes, write, leaf_of);
-                for (owner, leaf, key) in lanes.iter().map(write) {
-                    let leading = self.cells[owner];
-                    if leaf_of(leading) != leaf && leading != self.cells[self.pitch + owner] {
-                        self.climb((owner, leaf_of(leading), leading), T::min);
+                for (owner, leaf, key) in writes {
+                    let cells = &mut cells[owner..];
+                    let (least, leader) = (cells[0], leaf_of(cells[0], place_bits));
+                    if leader != leaf && least != cells[pitch] {
+                        climb(cells, pitch, bank.leaves + leader, least, T::min);
                     }
-                    self.climb((owner, leaf, key), T::min);
+                    climb(cells, pitch, bank.leaves + leaf, key, T::min);
                 }
             }
         }
     }
-
-    /// The least key often falls further, as when the weakest is hit again. That is noted in row 0 alone,
-    /// until another leaf is written. This leaves in `lanes` those that have more to do.
-    fn lower_leaders(
-        &mut self,
-        lanes: &mut Vec<u16>,
-        write: impl Fn(&u16) -> Write<T>,
-        leaf_of: impl Fn(T) -> usize,
-    ) {
-        let (roots, listed, mut left) = (&mut *self.cells, lanes.as_mut_slice(), 0);
-        for at in 0..listed.len() {
-            let (owner, leaf, key) = write(&listed[at]);
-            let leads = (leaf_of(roots[owner]) == leaf) & (key <= roots[owner]);
-            roots[owner] = select_unpredictable(leads, key, roots[owner]);
-            listed[left] = listed[at];
-            left += usize::from(!leads);
-        }
-        lanes.truncate(left);
-    }
-
-    /// Writes a leaf, and every row from there to the root.
-    #[inline(always)]
-    fn climb(&mut self, (owner, leaf, mut number): Write<T>, join: impl Fn(T, T) -> T) {
-        let (cells, pitch, mut row) = (&mut self.cells[owner..], self.pitch, self.bank.leaves + leaf);
-        while row > 1 {
-            cells[row * pitch] = number;
-            (number, row) = (join(number, cells[(row ^ 1) * pitch]), row / 2);
-        }
-        (cells[0], cells[pitch]) = (number, number);
-    }
 }
 
-/// The lane of the bank, the leaf, and its new number.
-type Write<T> = (usize, usize, T);
+fn leaf_of<T: Lane>(key: T, place_bits: u32) -> usize {
+    key.wide() as usize & ((1 << place_bits) - 1)
+}
+
+/// The least key often falls further, as when the weakest is hit again. That is noted in row 0 alone, until
+/// another leaf is written. This leaves in `lanes` those that have more to do.
+#[inline(never)]
+fn lower_leaders<T: Lane>(
+    roots: &mut [T],
+    lanes: &mut Vec<u16>,
+    write: impl Fn(u16) -> (usize, usize, T),
+    place_bits: u32,
+) {
+    let (listed, mut left) = (lanes.as_mut_slice(), 0);
+    for at in 0..listed.len() {
+        let lane = listed[at];
+        let (owner, leaf, key) = write(lane);
+        let least = roots[owner];
+        let leads = (leaf_of(least, place_bits) == leaf) & (key <= least);
+        roots[owner] = select_unpredictable(leads, key, least);
+        listed[left] = lane;
+        left += usize::from(!leads);
+    }
+    lanes.truncate(left);
+}
+
+/// Writes a leaf of the first lane, and every row from there to the root.
+#[inline(always)]
+fn climb<T: Lane>(cells: &mut [T], pitch: usize, mut row: usize, mut number: T, join: impl Fn(T, T) -> T) {
+    while row > 1 {
+        cells[row * pitch] = number;
+        (number, row) = (join(number, cells[(row ^ 1) * pitch]), row / 2);
+    }
+    (cells[0], cells[pitch]) = (number, number);
+}
