@@ -48,7 +48,9 @@ def saved_workloads(path):
 
 def duration(seconds):
     scale, unit = next(
-        pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "ns")] if seconds >= pair[0]
+        pair
+        for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "ns")]
+        if float(f"{seconds:.3g}") >= pair[0]
     )
     return f"{seconds / (scale or 1e-9):.3g} {unit}"
 

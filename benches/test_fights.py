@@ -1,6 +1,7 @@
 """Duels and battles against hand-written Numba; then every ruleset's duel and actions, on their own."""
 
 from functools import partial
+from itertools import count, product
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import rollwright as rw
 from peers import fights
 
 DUELS = 1_000_000
-BATTLES = 100_000
+BATTLES = {4: 100_000, 40: 20_000, 400: 4000}
 ACTIONS = 1_000_000
 SIDES = ["rollwright", "numba"]
 
@@ -107,15 +108,32 @@ def parties(make, size):
 
 
 @pytest.mark.parametrize("side", SIDES)
-@pytest.mark.parametrize(("kind", "size"), [*((kind, 4) for kind in BATTLE_KINDS), ("percentile", 40)])
+@pytest.mark.parametrize(("kind", "size"), [*product(BATTLE_KINDS, [4, 40]), ("percentile", 400)])
 def test_battles(timed, kind, size, side):
     make, numbers, peer = BATTLE_KINDS[kind]
     first, second = parties(make, size)
     records = fights.as_records([numbers(fighter) for fighter in first + second])
     order = np.argsort(-records["order"], kind="stable") if kind != "strife" else np.arange(2 * size)
     battle = rw.battle(first, second, targeting="weakest")
-    trials, target = (BATTLES, 2) if size == 4 else (BATTLES // 50, None)
-    race(timed, f"{size} against {size}, {kind}", side, battle, partial(peer, records, order), trials, target)
+    theirs = partial(peer, records, order, fights.weakest_first(records))
+    race(
+        timed, f"{size} against {size}, {kind}", side, battle, theirs, BATTLES[size], 2 if size == 4 else None
+    )
+
+
+@pytest.mark.parametrize(("kind", "size"), product(["percentile", "strife"], [4, 40, 400]))
+def test_first_battle(timed, kind, size):
+    first, second = parties(BATTLE_KINDS[kind][0], size)
+
+    def work():
+        # A scenario is traced once, so each call takes a new one. Its limit makes it compile anew too.
+        limit = next(limits)
+        fresh = rw.scenario(lambda roll, first, second: roll(rw.battle(first, second, max_rounds=limit)))
+        return simulate(fresh(first, second), 1000)["hit_limit"].counts
+
+    limits = count(1000)
+    assert work() == {False: 1000}
+    timed(f"trace, compile and run 1,000 of {size} against {size}, {kind}", "rollwright", work, rounds=1)
 
 
 @pytest.mark.parametrize(("side", "threads"), [("rollwright", 2), ("one thread", 1)])

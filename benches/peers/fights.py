@@ -117,37 +117,41 @@ def listed_order(state, _fighters, _order, _keys):
 
 @numba.njit(inline="always")
 def rolled_order(state, fighters, order, keys):
-    """Each reroll of a tie is a further digit of the key."""
-    count, tied = len(order), (1 << len(order)) - 1
+    """Each reroll of a tie is a further digit of the key. Later sorts have little left to move."""
+    count, any_tied = len(order), True
     keys[:] = 0
-    while tied:
-        for each in range(count):
+    while any_tied:
+        before = -1
+        for seat in range(count):
+            each = order[seat]
+            key = keys[each]
             keys[each] *= 64
-            if tied >> each & 1:
+            if key == before or (seat + 1 < count and key == keys[order[seat + 1]]):
                 state, face = die(state, 12)
                 keys[each] += face + fighters[each].initiative
-        tied = 0
-        for each in range(count):
-            ahead = level = 0
-            for other in range(count):
-                ahead += keys[other] > keys[each]
-                level += keys[other] == keys[each]
-            order[ahead] = each
-            tied |= (level > 1) << each
+            before = key
+        any_tied = False
+        for seat in range(1, count):
+            each, at = order[seat], seat
+            while at and keys[order[at - 1]] < keys[each]:
+                order[at], at = order[at - 1], at - 1
+            order[at] = each
+            any_tied |= at > 0 and keys[order[at - 1]] == keys[each]
     return state
 
 
 def battles(blow, settle_order, has_spells=False):
     """Two parties of one size, in a record array. Everyone attacks the weakest enemy standing.
 
+    Nobody heals, so the weakest stays so until it falls, and `victims` can list each side in that order.
     A Strike spell ends with its time, or when its bearer fells an enemy.
     """
 
     @numba.njit
-    def run(fighters, order, trials, seed):
+    def run(fighters, order, victims, trials, seed):
         state, size = seeded(seed), len(fighters) // 2
         winners, lengths, hps = empty_tallies(fighters)
-        hp, keys, standing = np.empty(2 * size, np.int64), np.empty(2 * size, np.int64), np.empty(2, np.int64)
+        hp, keys, fallen = np.empty(2 * size, np.int64), np.empty(2 * size, np.int64), np.empty(2, np.int64)
         spell_ends = np.empty(2 * size, np.int64)
         for _ in range(trials):
             state = settle_order(state, fighters, order, keys)
@@ -155,35 +159,35 @@ def battles(blow, settle_order, has_spells=False):
                 hp[each] = fighters[each].hp
                 if has_spells:
                     spell_ends[each] = fighters[each].strike_rounds
-            standing[:], rounds = size, 0
-            while standing[0] and standing[1] and rounds < MOST_ROUNDS:
+            fallen[:], rounds = 0, 0
+            while max(fallen[0], fallen[1]) < size and rounds < MOST_ROUNDS:
                 rounds += 1
                 for actor in order:
                     if hp[actor] == 0:
                         continue
                     side = 1 if actor < size else 0
-                    # The fallen wrap round to the largest key.
-                    least = np.uint64(2**63)
-                    for enemy in range(side * size, side * size + size):
-                        least = min(least, np.uint64((hp[enemy] - 1) * 256 + enemy))
-                    target = np.int64(least) & 255
-                    strike = 0
+                    target, strike = victims[side, fallen[side]], 0
                     if has_spells:
                         strike = fighters[actor].strike_points * (rounds <= spell_ends[actor])
                     state, damage = blow(state, fighters[actor], fighters[target], strike)
                     hp[target] = max(hp[target] - damage, 0)
                     if hp[target] == 0:
                         spell_ends[actor] = 0
-                        standing[side] -= 1
-                        if standing[side] == 0:
+                        fallen[side] += 1
+                        if fallen[side] == size:
                             break
-            winners[0 if standing[1] == 0 else 1 if standing[0] == 0 else 2] += 1
+            winners[0 if fallen[1] == size else 1 if fallen[0] == size else 2] += 1
             lengths[rounds] += 1
             for each in range(2 * size):
                 hps[each, hp[each]] += 1
         return winners, lengths, hps
 
     return run
+
+
+def weakest_first(records):
+    size = len(records) // 2
+    return np.argsort(records["hp"].reshape(2, size), kind="stable") + np.array([[0], [size]])
 
 
 def as_records(fighters):
