@@ -278,3 +278,11 @@ def test_a_list_in_place_of_a_name_is_an_unknown_name():
     people = rw.population(rw.ruleset("strife"), {"strength": [8, 9]})
     with pytest.raises(rw.UnknownNameError, match="unknown value"):
         people.values(["strength"])
+
+
+def test_the_largest_pool_is_full():
+    class Titan(rw.Character):
+        size: int = rw.stat(default=1)
+        hp: int = rw.pool(maximum="size")
+
+    assert rw.population(Titan, {"size": [3, 2**63 - 1]}).hp.tolist() == [3, 2**63 - 1]

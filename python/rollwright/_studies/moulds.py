@@ -14,11 +14,12 @@ from rollwright._characters.record import problems_in
 from rollwright._errors import CharacterError, UnknownNameError, UsageError
 from rollwright._names import fold_name, match_name, resolve_name
 from rollwright._plugins.ruleset import Ruleset
+from rollwright._rules.cells import ANY_INTEGER
 from rollwright._rules.reads import Path, path_name
 
 Source = Ruleset[Any] | Character | type[Character]
 
-FULL = 1 << 62
+FULL = ANY_INTEGER[1]
 """A program holds a pool to its maximum, so this fills it whatever the other inputs are."""
 
 _MOST_MOULDS = 32
