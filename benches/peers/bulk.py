@@ -70,18 +70,39 @@ def ability_score(state):
     return state, total - lowest
 
 
-def best_half(state):
-    """Counts each face in its own six bits of one integer, which beats sorting."""
-    counts = 0
-    for _ in range(20):
-        state, face = die(state, 10)
-        counts += 1 << (6 * (face - 1))
-    total, left = 0, 10
-    for face in range(10, 0, -1):
-        taken = min(left, (counts >> (6 * (face - 1))) & 63)
-        total += taken * face
-        left -= taken
-    return state, total
+def best_half(count, sides):
+    """Counts each face in its own bits of one integer, which beats sorting."""
+    bits = 63 // sides
+
+    def trial(state):
+        counts = 0
+        for _ in range(count):
+            state, face = die(state, sides)
+            counts += 1 << (bits * (face - 1))
+        total, left = 0, count // 2
+        for face in range(sides, 0, -1):
+            taken = min(left, (counts >> (bits * (face - 1))) & ((1 << bits) - 1))
+            total += taken * face
+            left -= taken
+        return state, total
+
+    return trial
+
+
+@numba.njit(inline="always")
+def best_three_with(state, best, sides):
+    (first, second, third), left = best, 5
+    while left:
+        state, face = die(state, sides)
+        left -= face != sides
+        first, second, third = max(first, face), max(second, min(first, face)), max(third, min(second, face))
+    return state, (first, second, third)
+
+
+def best_three_of_two_kinds(state):
+    state, best = best_three_with(state, (0, 0, 0), 6)
+    state, best = best_three_with(state, best, 8)
+    return state, best[0] + best[1] + best[2]
 
 
 def successes(state):
@@ -147,10 +168,27 @@ def numpy_ability_score(generator, trials):
     return dice.sum(0, dtype=np.int16) - dice.min(0)
 
 
-def numpy_best_half(generator, trials):
-    dice = generator.integers(1, 11, (trials, 20), dtype=np.int32)
-    dice.sort(axis=1)
-    return dice[:, 10:].sum(1)
+def numpy_best_half(count, sides):
+    def throw(generator, trials):
+        dice = generator.integers(1, sides + 1, (trials, count), dtype=np.int32)
+        dice.sort(axis=1)
+        return dice[:, count // 2 :].sum(1)
+
+    return throw
+
+
+def numpy_best_three_of_two_kinds(generator, trials):
+    best = np.zeros((3, trials), np.int16)
+    for sides in [6] * 5 + [8] * 5:
+        owners, count = slice(None), trials
+        while count:
+            passed_on = dice = faces(generator, sides, count)
+            for row in best:
+                held = row[owners]
+                passed_on, row[owners] = np.minimum(held, passed_on), np.maximum(held, passed_on)
+            owners = np.flatnonzero(dice == sides) if isinstance(owners, slice) else owners[dice == sides]
+            count = len(owners)
+    return best.sum(0)
 
 
 def numpy_exploding(count, sides, score):
@@ -186,7 +224,9 @@ WORKLOADS = {
         lambda state: sum_of(state, 100, 6),
         lambda generator, trials: faces(generator, 6, 100, trials).sum(0, dtype=np.int16),
     ),
-    "20d10kh10": (best_half, numpy_best_half),
+    "20d10kh10": (best_half(20, 10), numpy_best_half(20, 10)),
+    "200d6kh100": (best_half(200, 6), numpy_best_half(200, 6)),
+    "{5d6!+5d8!}kh3": (best_three_of_two_kinds, numpy_best_three_of_two_kinds),
     "3d6!": (lambda state: exploding(state, 3), numpy_exploding(3, 6, lambda dice: dice)),
     "8d6!": (lambda state: exploding(state, 8), numpy_exploding(8, 6, lambda dice: dice)),
     "10d10!cs>=8": (successes, numpy_exploding(10, 10, lambda dice: dice >= 8)),

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use rand::RngExt;
-use rollwright_core::ErrorKind;
 use rollwright_core::program::Program;
+use rollwright_core::{ErrorKind, notation};
 
 use crate::harness::{FOLDED, PLAIN, Rig, run};
 use crate::random_programs::{Author, INPUT_RANGE, INPUTS};
@@ -52,6 +52,33 @@ fn compare_most(seeds: Range<u64>, write: fn(Author) -> Program) {
 #[test]
 fn random_pools_fit_their_odds() {
     compare_most(0..120, Author::pool);
+}
+
+#[test]
+fn pools_that_keep_many_of_many_dice_fit_their_odds() {
+    let counted_by_face = [
+        "140d4kh70",
+        "140d4kl70",
+        "140d4dh70",
+        "140d4dl70cs>=3",
+        "150dFdl60dh70",
+        "135d3kh200",
+        "(1d3+130)d2kl(1d4+64)",
+        "8d4!dl2dh1",
+        "9d3!kh7",
+        "6d4!pkl5",
+        "{2d4!+2d6!}kh2",
+        "{3d4!kh2+(1d2)d6}dl1",
+        "{2d4!+2d6!}cs>=4",
+        "3d50!dl1dh1",
+    ];
+    for text in counted_by_face.into_iter().chain(["130d{1,500,999}kh66"]) {
+        let rig = Rig::of(text, 4096);
+        assert!(!rig.plan.to_string().contains("Hand"), "{text} goes lane by lane");
+        let odds = exact_odds(&notation::compile(text).unwrap(), &[]).unwrap();
+        let misfit = misfit(rig.sample(1, 20_000).into_iter().map(|total| vec![total]), &odds);
+        assert!(misfit < SIGNIFICANT, "{text} is off by {misfit}");
+    }
 }
 
 #[test]

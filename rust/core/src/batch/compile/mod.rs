@@ -5,6 +5,7 @@ mod arrays;
 mod die;
 mod divide;
 mod emit;
+mod faces;
 mod fold;
 mod fuse;
 mod generations;

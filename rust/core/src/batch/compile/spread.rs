@@ -8,7 +8,9 @@ use crate::program::{
     Binary, Comparison, Die, End, Explosion, Modifier, Pool, Range, Reading, Selector, Term,
 };
 
-const MOST_DICE: i64 = 128;
+pub const USUAL_DICE: i64 = 128;
+/// Sorting this many takes long to compile, and is for when nothing else will do.
+pub const MOST_DICE: i64 = 1024;
 
 #[derive(Clone, Copy)]
 pub struct Held {
@@ -18,8 +20,8 @@ pub struct Held {
 }
 
 /// How many registers these dice need after the modifiers, unless that is too many or has no bound.
-pub fn size(count: i64, die: &Die<Lanes>, modifiers: &[Modifier<Lanes>]) -> Option<i64> {
-    let fits = |size: i64| (size <= MOST_DICE).then_some(size);
+pub fn size(count: i64, die: &Die<Lanes>, modifiers: &[Modifier<Lanes>], most: i64) -> Option<i64> {
+    let fits = |size: i64| (size <= most).then_some(size);
     modifiers.iter().try_fold(fits(count)?, |size, modifier| match *modifier {
         Modifier::Explode { style: Explosion::Compound, .. } => Some(size),
         Modifier::Explode { style: Explosion::Single, .. } => fits(size + 1),
@@ -32,10 +34,11 @@ pub fn size(count: i64, die: &Die<Lanes>, modifiers: &[Modifier<Lanes>]) -> Opti
 }
 
 impl Emitter<'_> {
-    /// Throws a pool, if it is small enough.
-    pub fn spread(&mut self, pool: &Pool<Lanes>, guard: Lanes) -> Option<Vec<Held>> {
-        let sizes = pool.terms.iter().map(|term| size(term.count.range.high, &term.die, &term.modifiers));
-        sizes.sum::<Option<i64>>().filter(|size| *size <= MOST_DICE.min(self.limits.dice))?;
+    /// Throws a pool, if it has room in `most` registers.
+    pub fn spread(&mut self, pool: &Pool<Lanes>, guard: Lanes, most: i64) -> Option<Vec<Held>> {
+        let sizes =
+            pool.terms.iter().map(|term| size(term.count.range.high, &term.die, &term.modifiers, most));
+        sizes.sum::<Option<i64>>().filter(|size| *size <= most.min(self.limits.dice))?;
         let mut dice: Vec<Held> = pool.terms.iter().flat_map(|term| self.throw_term(term, guard)).collect();
         for modifier in &pool.modifiers {
             dice = self.rearrange(dice, *modifier);
@@ -177,7 +180,7 @@ impl Emitter<'_> {
         dice
     }
 
-    fn matches(&mut self, selector: Selector<Lanes>, value: Lanes) -> Lanes {
+    pub fn matches(&mut self, selector: Selector<Lanes>, value: Lanes) -> Lanes {
         match selector.comparison {
             Comparison::Equal => self.binary(Binary::Eq, value, selector.value),
             Comparison::AtMost => self.binary(Binary::Le, value, selector.value),

@@ -3,14 +3,15 @@
 
 use super::emit::{Emitter, Lanes};
 use super::generations::{DICE_IN_TABLE, chance};
-use super::spread;
+use super::spread::{USUAL_DICE, size};
 use super::summary::Summary;
 use crate::Limits;
-
 use crate::program::{Binary, Die, Explosion, Modifier, Pool, Range, Reading, Selector, Term};
 
 /// The dice thrown one by one in a round of a loop.
 const GROUP: i64 = 12;
+/// Up to this many, passing each die by the ranked ones beats sorting them all.
+const FEW_RANKED: usize = 4;
 /// The dice that one table may stand for, most first. Fewer than the last are thrown one by one.
 const TABLE_SIZES: [i64; 4] = [512, 128, 32, 8];
 
@@ -68,7 +69,7 @@ impl<'a> Stream<'a> {
         let (before, after) = (all[..resumes.saturating_sub(1)].to_vec(), all[resumes..choice].to_vec());
         let at_once =
             if before.iter().all(is_per_die) { count.range.high.min(GROUP) } else { count.range.high };
-        spread::size(spread::size(at_once, die, &before)?, die, &after)?;
+        size(size(at_once, die, &before, USUAL_DICE)?, die, &after, USUAL_DICE)?;
         let unchosen = Pool::of(Term { count: *count, die: die.clone(), modifiers: all[..choice].to_vec() });
         let explosion = endless.map(|(_, explosion)| explosion);
         let explodes_once =
@@ -87,7 +88,12 @@ impl<'a> Stream<'a> {
     }
 
     pub fn beats_spreading(&self) -> bool {
-        self.count.range.high > GROUP && self.summary.is_light()
+        self.count.range.high > GROUP && self.ranked() <= FEW_RANKED
+    }
+
+    /// How many dice it keeps in order.
+    pub fn ranked(&self) -> usize {
+        self.summary.ranked
     }
 
     /// Throws the dice and gives each reading.

@@ -8,8 +8,6 @@ use crate::Limits;
 use crate::program::{Binary, End, Modifier, Pool, Range, Reading};
 
 const MOST_RANKED: i64 = 64;
-/// Up to this many, passing each die by the ranked ones beats sorting them all.
-const FEW_RANKED: usize = 4;
 
 /// Its numbers are the totals, then the ranked dice.
 pub struct Summary<'a> {
@@ -17,7 +15,7 @@ pub struct Summary<'a> {
     /// The range of each reading's total over all the dice, or empty if only ranked dice are read.
     totals: Vec<Range>,
     end: End,
-    ranked: usize,
+    pub ranked: usize,
     /// The range of a ranked die, whose far end stands for no die.
     values: Range,
     /// Picks, from the ranked dice, those to read or else those to take off the totals.
@@ -64,10 +62,6 @@ impl<'a> Summary<'a> {
     /// The readings, if their totals are all that it holds.
     pub fn only_totals(&self) -> Option<&'a [Reading<Lanes>]> {
         (self.ranked == 0 && !self.totals.is_empty()).then_some(self.readings)
-    }
-
-    pub fn is_light(&self) -> bool {
-        self.ranked <= FEW_RANKED
     }
 
     fn no_die(&self) -> i64 {

@@ -1,8 +1,8 @@
-//! Chooses how to throw a pool: die by die in registers, streamed through loops, or lane by lane.
+//! Chooses how to throw a pool: die by die in registers, streamed through loops, counted by face, or lane by lane.
 
 use super::emit::{Emitter, Lanes};
 use super::fold::pool_ticks;
-use super::spread::Held;
+use super::spread::{Held, MOST_DICE, USUAL_DICE};
 use super::stream::Stream;
 use crate::Limits;
 use crate::batch::code::{Action, HandThrow, Operand, Reason, Width};
@@ -12,6 +12,11 @@ use crate::program::{Binary, Builder, Die, Modifier, Pool, Range, Reading, Value
 const MODEST: Range = Range::new(-(1 << 36), 1 << 36);
 /// Past this many registers, a plan stops growing with the size of its pools.
 const MOST_REGISTERS: usize = 500_000;
+/// The lanes that repay compiling the sort of a very large pool.
+const USES_TO_SORT_MANY: u64 = 2000;
+const FACES_AS_SLOW_AS_A_SORT: usize = 40;
+/// With more, going lane by lane is quicker than counting each face.
+const MOST_FACES: usize = 128;
 
 /// A pool once thrown, in whatever form its readings are taken from.
 pub enum Thrown {
@@ -104,18 +109,26 @@ impl Emitter<'_> {
         readings: Option<&[Reading<Lanes>]>,
         guard: Lanes,
     ) -> Option<Thrown> {
-        let Some(readings) = readings else { return self.spread(pool, guard).map(Thrown::Spread) };
+        let most = if self.uses() < USES_TO_SORT_MANY { USUAL_DICE } else { MOST_DICE };
+        let Some(readings) = readings else { return self.spread(pool, guard, most).map(Thrown::Spread) };
         let read = |values: Vec<Lanes>| Thrown::Read(readings.iter().copied().zip(values).collect());
         if let Some(values) = self.fold_throw(pool, readings) {
             return Some(read(values));
         }
         let stream = Stream::new(pool, readings, self.limits);
-        let spread = if stream.as_ref().is_some_and(Stream::beats_spreading) {
-            None
-        } else {
-            self.spread(pool, guard)
-        };
-        spread.map(Thrown::Spread).or_else(|| Some(read(stream?.throw(self, guard))))
+        if !stream.as_ref().is_some_and(Stream::beats_spreading)
+            && let Some(dice) = self.spread(pool, guard, USUAL_DICE)
+        {
+            return Some(Thrown::Spread(dice));
+        }
+        // A face costs about as much as a ranked die does.
+        let few_faces = stream.as_ref().map_or(FACES_AS_SLOW_AS_A_SORT, Stream::ranked);
+        let counted = self.by_faces(pool, readings, guard, few_faces);
+        if let Some(values) = counted.or_else(|| Some(stream?.throw(self, guard))) {
+            return Some(read(values));
+        }
+        let sorted = self.spread(pool, guard, most).map(Thrown::Spread);
+        sorted.or_else(|| self.by_faces(pool, readings, guard, MOST_FACES).map(read))
     }
 
     /// The readings of a fixed pool from one table, if that is quicker.
