@@ -38,6 +38,11 @@ POOLS = {
     "{3d6+3d8+3d10+3d12}kh3": lambda: icepool.standard_pool({6: 3, 8: 3, 10: 3, 12: 3}).highest(3).sum(),
     "100d6dl1": lambda: d(6).highest(100, 99),
     "max(10d6,8d8,6d10)": lambda: icepool.highest(10 @ d(6), 8 @ d(8), 6 @ d(10)),
+    "{" + "3d6," * 7 + "3d6}kh4": lambda: (3 @ d(6)).highest(8, 4),
+    "{" + "4d6kh3," * 11 + "4d6kh3}kh6": lambda: d(6).highest(4, 3).highest(12, 6),
+    "{3d6,2d8,1d20,4d4,2d10,1d12+3}kh3": lambda: icepool.highest(
+        3 @ d(6), 2 @ d(8), d(20), 4 @ d(4), 2 @ d(10), d(12) + 3, keep=3
+    ),
 }
 
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::{Options, Plan, Solver, Table, solve};
+use super::{Meter, Options, Plan, Solver, Table, solve};
 use crate::program::{Program, Range, Simplify};
 use crate::{Error, Result};
 
@@ -64,12 +64,13 @@ pub fn means(
         Measure::Mean(place) | Measure::Chance(place, _) => vec![place],
         Measure::MeanRatio(top, bottom) => vec![top, bottom],
     };
-    let plan = Plan::of(&program.without_arrays(options.interrupted)?.simplified(Simplify {
+    let simplified = program.without_arrays(options.interrupted)?.simplified(Simplify {
         inputs: &ranges,
         outputs: &outputs,
         stop_endless: false,
         interrupted: options.interrupted,
-    })?);
+    })?;
+    let plan = Plan::of(&simplified, &mut Meter::new(options, false))?;
 
     let cores = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
     let threads = cores.min(results.len().div_ceil(ROWS_AT_A_TIME));
@@ -79,7 +80,7 @@ pub fn means(
     // A failure comes with its row, so that the first is reported however the rows were shared out.
     let work = |interrupted: &dyn Fn() -> bool| -> std::result::Result<(), (usize, Error)> {
         let options = Options { tolerance, budget, interrupted };
-        let mut solver = Solver::<f64>::new(&plan, options);
+        let mut solver = Solver::<f64>::new(&plan, tolerance, Meter::new(options, false));
         let next = || batches.lock().ok().filter(|_| !failed.load(Relaxed))?.next();
         while let Some((batch, results)) = next() {
             for (row, result) in (batch * ROWS_AT_A_TIME..).zip(results) {

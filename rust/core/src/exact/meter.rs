@@ -26,6 +26,10 @@ impl<'a> Meter<'a> {
         Self { work_left, bytes_left, recent: 0, exact, options }
     }
 
+    pub fn interrupted(&self) -> &'a dyn Fn() -> bool {
+        self.options.interrupted
+    }
+
     /// Allows a full budget of work again. What is held stays held.
     pub fn refill(&mut self) {
         self.work_left = WORK * self.options.budget + self.recent as f64;

@@ -57,8 +57,9 @@ pub fn solve<W: Weight>(
 ) -> Result<Table<W>> {
     let program = program.without_arrays(options.interrupted)?;
     let solved = |program: Program| -> Result<(Table<W>, bool)> {
-        let plan = Plan::of(&program);
-        let mut solver = Solver::new(&plan, options);
+        let mut meter = Meter::new(options, W::EXACT);
+        let plan = Plan::of(&program, &mut meter)?;
+        let mut solver = Solver::new(&plan, options.tolerance, meter);
         let (table, never_ends) = (solver.within_tolerance(inputs)?, solver.never_ends);
         drop(solver);
         Ok((Rc::unwrap_or_clone(table).sorted(), never_ends))

@@ -1,7 +1,7 @@
 //! A program as the exact engine runs it: kernels of chance, joined by plain arithmetic on registers.
 
 use super::rows::Rows;
-use crate::program::{Binary, Message, Pool, Range, Reading};
+use crate::program::{Binary, Message, Pool, Range, Ranked, Reading};
 use crate::{Error, Limits, Result};
 
 /// Each node, input and constant has one.
@@ -51,6 +51,11 @@ pub enum Body {
         pool: Pool<Register>,
         readings: Vec<Reading<Register>>,
         whole_hand: bool,
+    },
+    /// A kernel for each of the values, which gives it.
+    Group {
+        ranked: Ranked<Register>,
+        members: Vec<usize>,
     },
     Block {
         opening: Vec<Instruction>,

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::plan::{Body, Instruction, Plan, Register, Registers, Row, Step};
 use super::rows::Rows;
 use super::table::Tally;
-use super::{Meter, Options, Table, Weight, chain, pool};
+use super::{Meter, Table, Weight, chain, pool};
 use crate::Result;
 use crate::program::{Binary, End, Pool, Reading, too_many_dice};
 use crate::roll::{Hand, RolledDie};
@@ -37,15 +37,15 @@ pub struct Solver<'a, W> {
 }
 
 impl<'a, W: Weight> Solver<'a, W> {
-    pub fn new(plan: &'a Plan, options: Options<'a>) -> Self {
+    pub fn new(plan: &'a Plan, tolerance: f64, meter: Meter<'a>) -> Self {
         let values = plan.ranges.iter().map(|range| range.low).collect();
         let mut solver = Self {
             plan,
             registers: Registers { values, ranges: &plan.ranges, hands: Vec::new() },
-            meter: Meter::new(options, W::EXACT),
+            meter,
             spare: 0.0,
             never_ends: false,
-            tolerance: options.tolerance,
+            tolerance,
             solved: Vec::new(),
             throws: FxHashMap::default(),
             remembered: 0,
@@ -102,6 +102,11 @@ impl<'a, W: Weight> Solver<'a, W> {
                     return Err(too_many_dice(self.plan.limits));
                 }
                 table
+            }
+            Body::Group { ranked, members } => {
+                let dice = members.iter().map(|member| self.solve(*member)).collect::<Result<Vec<_>>>()?;
+                let [from, to] = [ranked.from, ranked.to].map(|end| self.registers.values[end]);
+                Rc::new(pool::ranked(&dice, from, to, &mut self.meter)?)
             }
             Body::Block { opening, steps } => self.block(opening, steps, &kernel.outputs)?,
             Body::Loop(looped) => Rc::new(chain::solve(self, looped)?),

@@ -5,11 +5,11 @@ use dashu_int::UBig;
 
 use super::chain::{Circulate, Elimination, Inverses};
 use super::ledger::Ledger;
-use super::pool::Binomial;
+use super::pool::{Binomial, Dropping};
 use super::power::Power;
 use super::words::{SCHOOLBOOK_WORDS, Words};
 
-pub trait Weight: Clone + Default + PartialOrd + Binomial + Power {
+pub trait Weight: Clone + Default + PartialOrd + Binomial + Dropping + Power {
     const EXACT: bool;
     type Ledger: Ledger<Self>;
     type Circulation: Circulate<Self>;

@@ -1,12 +1,14 @@
-//! Groups that choose among totals. They become plain arithmetic, so the engines need know nothing of them.
+//! Groups that choose among totals. Most become one sum by rank, and the rest plain arithmetic.
 
 use num_integer::Integer;
 
 use super::lower::Lowering;
 use super::scanner::mistake;
-use super::syntax::{Group, Id};
+use super::syntax::{Group, Id, Tally};
 use crate::Result;
-use crate::program::{Binary, Comparison, Die, End, Message, Modifier, Pool, Ratio, Selector, Term, Value};
+use crate::program::{
+    Binary, Comparison, Die, End, Message, Modifier, Pool, Ranked, Ratio, Selector, Term, Value,
+};
 use crate::roll::Hand;
 
 /// A group's totals and modifiers, from which narration tells which members were kept.
@@ -19,9 +21,7 @@ pub(super) struct Choice {
 impl Choice {
     /// Treats the totals as dice, over one denominator. `None` if that passes 64 bits.
     pub fn kept(&self, number: impl Fn(Value) -> i64) -> Option<Vec<bool>> {
-        let mut denominators = self.totals.iter().map(|total| number(total.denominator));
-        let scale =
-            denominators.try_fold(1_i64, |scale, next| (scale / scale.gcd(&next)).checked_mul(next))?;
+        let scale = common_multiple(self.totals.iter().map(|total| Some(number(total.denominator))))?;
         let scaled = |total: &Ratio| number(total.numerator).checked_mul(scale / number(total.denominator));
         let mut faces = self.totals.iter().map(scaled).collect::<Option<Vec<_>>>()?.into_iter();
         let modifiers = self.modifiers.iter().map(|modifier| match modifier {
@@ -39,12 +39,6 @@ impl Choice {
     }
 }
 
-/// To keep or drop more totals than this takes fewer steps by sorting them all.
-const MOST_SIFTED: i64 = 8;
-
-/// A total, and the flag that says whether it is still kept.
-type Member = (Ratio, Value);
-
 impl Lowering<'_> {
     pub fn among_totals(&mut self, id: Id, group: &Group) -> Result<Ratio> {
         // Narration meets a group before the groups inside it.
@@ -57,56 +51,92 @@ impl Lowering<'_> {
         let tally = group.tally.as_ref().map(|tally| tally.map(|amount| self.amount(amount, &mut failure)));
         failure.map_or(Ok(()), Err)?;
 
-        let mut members: Vec<Member> = totals.iter().map(|total| (*total, Value::TRUE)).collect();
-        let (mut sorted, mut filtered) = (false, false);
-        for modifier in &modifiers {
+        self.choices[place] = Choice { totals: totals.clone(), modifiers: modifiers.clone() };
+
+        let by_value =
+            |each: &Modifier<Value>| matches!(each, Modifier::KeepMatching(_) | Modifier::DropMatching(_));
+        let by_rank = |each: &Modifier<Value>| matches!(each, Modifier::Keep(..) | Modifier::Drop(..));
+        if modifiers.iter().skip_while(|each| !by_value(each)).any(by_rank) {
+            let message = "among totals, keep or drop by rank first and by value afterwards";
+            return Err(mistake(self.tree.span(id), message));
+        }
+        let (count, (mut from, mut to)) =
+            (Value::Const(totals.len() as i64), self.places(totals.len(), &modifiers));
+        // Clamps keep the totals in order, and so do most counts. Those can go ahead of the ranks.
+        let order = tally.map_or(Some(End::Highest), best_end).filter(|_| !modifiers.iter().any(by_value));
+        let scale = if tally.is_some() {
+            Some(1)
+        } else {
+            common_multiple(totals.iter().map(|total| total.denominator.constant()))
+        };
+        let (Some(best), Some(scale)) = (order, scale) else {
+            let members = self.builder.between(totals, from, to)?;
+            return Ok(members.into_iter().fold(Value::Const(0).into(), |sum, (total, kept)| {
+                let worth = self.worth(total, kept, &modifiers, tally);
+                self.builder.arithmetic(Binary::Add, sum, worth)
+            }));
+        };
+        if best == End::Lowest {
+            [from, to] = [to, from].map(|end| self.builder.binary(Binary::Sub, count, end));
+        }
+        let scaled = |total| {
+            let worth = self.worth(total, Value::TRUE, &modifiers, tally);
+            let scaled = self.builder.arithmetic(Binary::Mul, worth, Value::Const(scale).into());
+            self.builder.floor(scaled)
+        };
+        let ranked = Ranked { values: totals.into_iter().map(scaled).collect(), from, to };
+        Ok(Ratio::new(self.builder.ranked(&ranked)?, scale.into()))
+    }
+
+    /// The place in rising order of the first total that the ranks keep, and the place after the last.
+    fn places(&mut self, count: usize, modifiers: &[Modifier<Value>]) -> (Value, Value) {
+        let (mut from, mut to) = (Value::Const(0), Value::Const(count as i64));
+        for modifier in modifiers {
+            let (Modifier::Keep(end, count) | Modifier::Drop(end, count)) = *modifier else { continue };
+            let negative = self.builder.binary(Binary::Lt, count, 0.into());
+            self.builder.refuse(negative, &Message::plain("cannot keep or drop fewer than 0 totals"));
+            let left = self.builder.binary(Binary::Sub, to, from);
+            let count = self.builder.binary(Binary::Min, count, left);
+            let count = self.builder.binary(Binary::Max, count, 0.into());
+            let cut = match end {
+                End::Lowest => self.builder.binary(Binary::Add, from, count),
+                End::Highest => self.builder.binary(Binary::Sub, to, count),
+            };
+            let keeps_lower = matches!(modifier, Modifier::Keep(..)) == (end == End::Lowest);
+            *(if keeps_lower { &mut to } else { &mut from }) = cut;
+        }
+        (from, to)
+    }
+
+    /// What a total adds to its group, if the ranks have `kept` it.
+    fn worth(
+        &mut self,
+        mut total: Ratio,
+        mut kept: Value,
+        modifiers: &[Modifier<Value>],
+        tally: Option<Tally<Value>>,
+    ) -> Ratio {
+        for modifier in modifiers {
             match *modifier {
-                Modifier::Keep(..) | Modifier::Drop(..) if filtered => {
-                    let message = "among totals, keep or drop by rank first and by value afterwards";
-                    return Err(mistake(self.tree.span(id), message));
-                }
-                Modifier::Keep(end, Value::Const(count)) | Modifier::Drop(end, Value::Const(count))
-                    if !sorted && count >= 0 && count.min(members.len() as i64 - count) <= MOST_SIFTED =>
-                {
-                    members =
-                        self.sift(members, end, count as usize, matches!(modifier, Modifier::Keep(..)))?;
-                }
-                Modifier::Keep(end, count) | Modifier::Drop(end, count) => {
-                    if !std::mem::replace(&mut sorted, true) {
-                        self.sort(&mut members)?;
-                    }
-                    self.rank(&mut members, end, count, matches!(modifier, Modifier::Keep(..)));
-                }
                 Modifier::KeepMatching(selector) | Modifier::DropMatching(selector) => {
-                    filtered = true;
                     let wanted = Value::Const(matches!(modifier, Modifier::KeepMatching(_)).into());
-                    for (total, kept) in &mut members {
-                        let matched = self.matches(*total, selector);
-                        let stays = self.builder.binary(Binary::Eq, matched, wanted);
-                        *kept = self.builder.and(*kept, stays);
-                    }
+                    let matched = self.matches(total, selector);
+                    let stays = self.builder.binary(Binary::Eq, matched, wanted);
+                    kept = self.builder.and(kept, stays);
                 }
-                Modifier::AtLeast(bound) | Modifier::AtMost(bound) => {
-                    let op = if matches!(modifier, Modifier::AtLeast(_)) { Binary::Max } else { Binary::Min };
-                    members
-                        .iter_mut()
-                        .for_each(|member| member.0 = self.builder.arithmetic(op, member.0, bound.into()));
+                Modifier::AtLeast(floor) => total = self.builder.arithmetic(Binary::Max, total, floor.into()),
+                Modifier::AtMost(ceiling) => {
+                    total = self.builder.arithmetic(Binary::Min, total, ceiling.into())
                 }
-                Modifier::Reroll { .. } | Modifier::Explode { .. } => {}
+                _ => {}
             }
         }
-        self.choices[place] = Choice { totals, modifiers };
-
-        let zero = Ratio::from(Value::Const(0));
-        Ok(members.into_iter().fold(zero, |sum, (total, kept)| {
-            let worth = tally.map_or(total, |tally| {
-                let counted = self.matches(total, tally.counted);
-                let deducted = tally.deducted.map_or(Value::FALSE, |selector| self.matches(total, selector));
-                self.builder.binary(Binary::Sub, counted, deducted).into()
-            });
-            let worth = self.builder.choose(kept, worth, zero);
-            self.builder.arithmetic(Binary::Add, sum, worth)
-        }))
+        let worth = tally.map_or(total, |tally| {
+            let counted = self.matches(total, tally.counted);
+            let deducted = tally.deducted.map_or(Value::FALSE, |selector| self.matches(total, selector));
+            self.builder.binary(Binary::Sub, counted, deducted).into()
+        });
+        self.builder.choose(kept, worth, Value::Const(0).into())
     }
 
     fn matches(&mut self, total: Ratio, selector: Selector<Value>) -> Value {
@@ -117,64 +147,18 @@ impl Lowering<'_> {
         };
         self.builder.arithmetic(op, left, right).numerator
     }
+}
 
-    /// Keeps or drops the `count` members at one end. They pass one by one through the few that are the most extreme
-    /// so far, which are all that exact odds then have to remember.
-    fn sift(&mut self, members: Vec<Member>, end: End, count: usize, keep: bool) -> Result<Vec<Member>> {
-        let rest = members.len().saturating_sub(count);
-        let (few, highest, keep) = if count <= rest {
-            (count, end == End::Highest, keep)
-        } else {
-            (rest, end == End::Lowest, !keep)
-        };
-        let (stays, leaves) = if highest { (Binary::Max, Binary::Min) } else { (Binary::Min, Binary::Max) };
-        let (mut extremes, mut others) = (Vec::<Member>::new(), Vec::new());
-        for (mut total, kept) in members {
-            for (place, (held, _)) in extremes.iter_mut().enumerate() {
-                let before = *held;
-                *held = self.builder.arithmetic(stays, before, total);
-                if !keep || place + 1 < few {
-                    total = self.builder.arithmetic(leaves, before, total);
-                }
-            }
-            if extremes.len() < few { &mut extremes } else { &mut others }.push((total, kept));
-            self.builder.check_size()?;
-        }
-        Ok(if keep { extremes } else { others })
-    }
+/// `None` if any number is unknown, or the multiple passes 64 bits.
+fn common_multiple(mut numbers: impl Iterator<Item = Option<i64>>) -> Option<i64> {
+    numbers.try_fold(1_i64, |multiple, next| (multiple / multiple.gcd(&next?)).checked_mul(next?))
+}
 
-    /// Keeps or drops the first `count` kept members from one end of a sorted list.
-    fn rank(&mut self, members: &mut [Member], end: End, count: Value, keep: bool) {
-        let negative = self.builder.binary(Binary::Lt, count, 0.into());
-        self.builder.refuse(negative, &Message::plain("cannot keep or drop fewer than 0 totals"));
-        let mut passed = Value::Const(0);
-        for step in 0..members.len() {
-            let kept = &mut members[if end == End::Lowest { step } else { members.len() - 1 - step }].1;
-            let stays = if keep {
-                self.builder.binary(Binary::Lt, passed, count)
-            } else {
-                self.builder.binary(Binary::Le, count, passed)
-            };
-            passed = self.builder.binary(Binary::Add, passed, *kept);
-            *kept = self.builder.and(*kept, stays);
-        }
-    }
-
-    /// Batcher's merge exchange, which leaves the totals in rising order.
-    fn sort(&mut self, members: &mut [Member]) -> Result<()> {
-        let top = members.len().next_power_of_two() / 2;
-        for bit in std::iter::successors(Some(top), |bit| Some(bit / 2)).take_while(|bit| *bit > 0) {
-            let (mut reach, mut wanted, mut gap) = (top, 0, bit);
-            while gap > 0 {
-                for low in (0..members.len().saturating_sub(gap)).filter(|low| low & bit == wanted) {
-                    let (a, b) = (members[low].0, members[low + gap].0);
-                    members[low].0 = self.builder.arithmetic(Binary::Min, a, b);
-                    members[low + gap].0 = self.builder.arithmetic(Binary::Max, a, b);
-                }
-                (gap, reach, wanted) = (reach - bit, reach / 2, bit);
-                self.builder.check_size()?;
-            }
-        }
-        Ok(())
+/// The end toward which a total never counts for less, if there is one.
+fn best_end(tally: Tally<Value>) -> Option<End> {
+    match (tally.counted.comparison, tally.deducted.map(|deducted| deducted.comparison)) {
+        (Comparison::AtLeast, None | Some(Comparison::AtMost)) => Some(End::Highest),
+        (Comparison::AtMost, None | Some(Comparison::AtLeast)) => Some(End::Lowest),
+        _ => None,
     }
 }

@@ -2,7 +2,10 @@
 
 mod arrays;
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{Binary, Carried, Look, Loop, Message, Node, NodeId, Op, Pool, Program, Range, Reading, Value};
@@ -42,7 +45,8 @@ pub struct Builder {
     current: usize,
     /// The scope of each node, as far as the last that is inside a loop.
     homes: Vec<usize>,
-    shared: FxHashMap<(Op, Value), NodeId>,
+    /// Each node comes with its hash, so that even a huge table grows without a long pause.
+    shared: HashTable<(u64, NodeId)>,
     /// How many of the nodes `shared` covers.
     indexed: usize,
     guard: Value,
@@ -80,7 +84,7 @@ impl Builder {
             scopes,
             current: 0,
             homes: Vec::new(),
-            shared: FxHashMap::default(),
+            shared: HashTable::new(),
             indexed: 0,
             looks: FxHashMap::default(),
             guard: Value::TRUE,
@@ -352,7 +356,7 @@ impl Builder {
     }
 
     #[inline(always)]
-    fn pure(&mut self, op: Op, range: Range, fallible: bool) -> Value {
+    pub(super) fn pure(&mut self, op: Op, range: Range, fallible: bool) -> Value {
         if fallible && self.guard != Value::FALSE {
             return self.share(Node { op, guard: self.guard, range, fallible }, self.current);
         }
@@ -395,13 +399,22 @@ impl Builder {
 
     /// The latest node equal to this one, once those built since the last search have been indexed.
     fn indexed(&mut self, node: &Node) -> Option<NodeId> {
-        for (place, built) in self.program.nodes.iter().enumerate().skip(self.indexed) {
-            if built.op.is_shared() {
-                self.shared.insert((built.op.clone(), built.guard), NodeId(place as u32));
-            }
+        let nodes = &self.program.nodes;
+        let hash = |node: &Node| FxBuildHasher.hash_one((&node.op, node.guard));
+        let equal = |id: NodeId, node: &Node| {
+            nodes[id.index()].op == node.op && nodes[id.index()].guard == node.guard
+        };
+        for (place, built) in
+            nodes.iter().enumerate().skip(self.indexed).filter(|(_, built)| built.op.is_shared())
+        {
+            let key = hash(built);
+            let entry =
+                self.shared.entry(key, |known| known.0 == key && equal(known.1, built), |known| known.0);
+            entry.insert((key, NodeId(place as u32)));
         }
-        self.indexed = self.program.nodes.len();
-        self.shared.get(&(node.op.clone(), node.guard)).copied()
+        self.indexed = nodes.len();
+        let key = hash(node);
+        self.shared.find(key, |known| known.0 == key && equal(known.1, node)).map(|known| known.1)
     }
 
     #[inline(always)]

@@ -12,6 +12,15 @@ impl Program {
     pub fn with_limits(&self, limits: Limits) -> Result<Self> {
         Copy::new(self, limits, false, &|| false).finish()
     }
+
+    /// The same rule, with the sums by rank that `compares` picks written as plain arithmetic.
+    pub fn comparing(
+        &self,
+        compares: &dyn Fn(NodeId) -> bool,
+        interrupted: &dyn Fn() -> bool,
+    ) -> Result<Self> {
+        Copy { compares, ..Copy::new(self, self.limits, false, interrupted) }.finish()
+    }
 }
 
 pub(super) fn damaged() -> Error {
@@ -29,6 +38,8 @@ struct Copy<'a> {
     /// Whether arrays are spread out into `entries`.
     spreads: bool,
     entries: FxHashMap<NodeId, Vec<Value>>,
+    /// Picks the sums by rank to write as plain arithmetic.
+    compares: &'a dyn Fn(NodeId) -> bool,
     interrupted: &'a dyn Fn() -> bool,
     /// The number of the node at which to ask next whether to give up.
     next_poll: usize,
@@ -49,6 +60,7 @@ impl<'a> Copy<'a> {
             seen,
             spreads,
             entries,
+            compares: &|_| false,
             interrupted,
             next_poll: NODES_PER_POLL,
         }
@@ -113,6 +125,10 @@ impl<'a> Copy<'a> {
         match &node.op {
             Op::Binary(op, ..) => return Ok(Some(self.builder.binary(*op, operands[0], operands[1]))),
             Op::Select(..) => return Ok(Some(self.builder.select(operands[0], operands[1], operands[2]))),
+            Op::Ranked(ranked) if (self.compares)(id) => {
+                return self.builder.ranked_by_comparing(&ranked.map(next)).map(Some);
+            }
+            Op::Ranked(ranked) => return self.builder.ranked(&ranked.map(next)).map(Some),
             Op::Last(..) => return Ok(Some(self.builder.visible(operands[0]))),
             Op::Read(throw, reading) => {
                 return self.builder.read(self.handle(*throw)?, reading.map(next)).map(Some);

@@ -33,6 +33,7 @@ impl Program {
                 Op::Note(message) => format!("Note {:?}", message.parts),
                 Op::Look(_, look) => format!("{:?}", look.map(|value| value.to_string())),
                 Op::Select(..) => "Select".into(),
+                Op::Ranked(_) => "Ranked".into(),
                 Op::Array(_) => "Array".into(),
                 Op::Put(..) => "Put".into(),
                 Op::Loop(looped) => {

@@ -14,6 +14,7 @@ mod drift;
 mod listing;
 mod operation;
 mod range;
+mod ranked;
 mod ratio;
 mod simplify;
 mod sorting;
@@ -31,6 +32,7 @@ pub use dice::{
 };
 pub use operation::Binary;
 pub use range::Range;
+pub use ranked::Ranked;
 pub use ratio::Ratio;
 pub(crate) use simplify::NODES_PER_POLL;
 pub use simplify::{Simplify, endless_explosions};
@@ -84,6 +86,7 @@ pub enum Op {
     Binary(Binary, Value, Value),
     /// The second value where the flag is 1, else the third.
     Select(Value, Value, Value),
+    Ranked(Box<Ranked<Value>>),
     /// Throws dice. It has no value itself; `Read` nodes in the same block look at the result.
     Throw(Box<Pool<Value>>),
     Read(NodeId, Reading<Value>),
@@ -111,7 +114,10 @@ impl Op {
     fn is_shared(&self) -> bool {
         match self {
             Self::Array(array) => !array.writable,
-            _ => matches!(self, Self::Binary(..) | Self::Select(..) | Self::Read(..) | Self::Last(..)),
+            _ => matches!(
+                self,
+                Self::Binary(..) | Self::Select(..) | Self::Ranked(_) | Self::Read(..) | Self::Last(..)
+            ),
         }
     }
 
@@ -121,6 +127,7 @@ impl Op {
         match self {
             Self::Binary(_, left, right) => smallvec![*left, *right],
             Self::Select(flag, yes, no) => smallvec![*flag, *yes, *no],
+            Self::Ranked(ranked) => ranked.values.iter().copied().chain([ranked.from, ranked.to]).collect(),
             Self::Throw(pool) => pool.parameters(),
             Self::Read(throw, reading) => {
                 [Value::Node(*throw)].into_iter().chain(reading.parameter()).collect()

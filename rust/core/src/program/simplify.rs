@@ -260,6 +260,7 @@ impl<'a> Rebuild<'a> {
             Op::Select(flag, yes, no) => {
                 Some(self.builder.select(self.value(*flag), self.value(*yes), self.value(*no)))
             }
+            Op::Ranked(ranked) => Some(self.builder.ranked(&ranked.map(|value| self.value(value)))?),
             Op::Last(_, value) => Some(self.builder.visible(self.value(*value))),
             _ if guard == Value::FALSE => None,
             Op::Throw(pool) => Some(Value::Node(self.builder.throw(&pool.map(|value| self.value(value)))?)),

@@ -42,8 +42,8 @@ impl Program {
         for id in &self.main {
             let node = self.node(*id);
             let mut reads = node.op.operands().into_iter().chain([node.guard]).filter_map(Value::node);
-            settled[id.index()] =
-                matches!(node.op, Op::Binary(..) | Op::Select(..)) && reads.all(|read| settled[read.index()]);
+            settled[id.index()] = matches!(node.op, Op::Binary(..) | Op::Select(..) | Op::Ranked(_))
+                && reads.all(|read| settled[read.index()]);
         }
         settled
     }

@@ -120,6 +120,7 @@ impl Roller {
         Ok(match &node.op {
             Op::Binary(op, left, right) => op.apply(self.value(*left), self.value(*right))?,
             Op::Select(flag, yes, no) => self.value(if self.value(*flag) != 0 { *yes } else { *no }),
+            Op::Ranked(ranked) => ranked.sum(|value| self.value(value)),
             Op::Throw(pool) => self.throw(program, id, pool, source)?,
             Op::Read(throw, reading) => self.hands[self.values[throw.index()] as usize]
                 .read(reading.map(|value| self.value(value)))?,

@@ -148,6 +148,7 @@ impl<'a> Lowering<'a> {
                 }
                 self.guard = outer;
             }
+            Op::Ranked(_) => unreachable!("sums by rank are written out before lowering"),
             Op::Last(..) | Op::Note(_) | Op::Carried | Op::Round => {}
         }
         None

@@ -23,7 +23,7 @@ use std::fmt;
 
 use super::code::{Action, Bank, Register, Step, Ticks, Width, total_ticks};
 use super::vector::STRIDE;
-use crate::program::{Program, Range, Simplify};
+use crate::program::{Op, Program, Range, Simplify};
 use crate::{Limits, Result};
 use emit::Emitter;
 use fold::Folder;
@@ -76,6 +76,9 @@ impl Plan {
         let all: Vec<usize> = (0..program.outputs.len()).collect();
         let known = Simplify { inputs, outputs: &all, stop_endless: true, interrupted };
         let mut program = program.simplified(known)?;
+        if program.nodes.iter().any(|node| matches!(node.op, Op::Ranked(_))) {
+            program = program.comparing(&|_| true, interrupted)?.simplified(known)?;
+        }
         if !arrays::keys_fit(&program) {
             program = program.without_arrays(interrupted)?.simplified(known)?;
         }

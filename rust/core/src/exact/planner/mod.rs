@@ -1,5 +1,6 @@
 //! Turns a simplified program into a [`Plan`].
 
+mod groups;
 mod loops;
 mod schedule;
 
@@ -7,14 +8,24 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Meter;
 use super::plan::{Body, Instruction, Kernel, Plan, Register, Step};
-use crate::program::{Binary, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
-use schedule::{Registers, Unit, Work, schedule};
+use crate::Result;
+use crate::program::{Binary, NODES_PER_POLL, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
+use schedule::{Registers, Unit, Work};
 
 /// No sum or difference of values in this range overflows.
 const MODEST: Range = Range::new(i64::MIN / 4, i64::MAX / 4);
 
-struct Planner<'a> {
+/// The work of planning one unit, each time that it is made, ordered or put in a kernel.
+const UNIT_WORK: usize = 200;
+/// The work that went into each node of a large program, before it came here.
+const SIMPLIFYING_WORK: usize = 1000;
+/// The work of listing one value that is still needed.
+const LIVE_WORK: usize = 10;
+
+struct Planner<'a, 'm> {
+    meter: &'a mut Meter<'m>,
     program: &'a Program,
     kernels: Vec<Kernel>,
     ranges: Vec<Range>,
@@ -23,13 +34,17 @@ struct Planner<'a> {
     results: FxHashMap<NodeId, Vec<NodeId>>,
     /// Readings that wait for the whole hand.
     late: FxHashSet<NodeId>,
+    /// Sums by rank that are better written as plain arithmetic.
+    unsuited: FxHashSet<NodeId>,
     repeats: f64,
     cuts: f64,
 }
 
 impl Plan {
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: &Program, meter: &mut Meter) -> Result<Self> {
+        meter.spend(program.nodes.len().saturating_sub(NODES_PER_POLL) * SIMPLIFYING_WORK)?;
         let mut planner = Planner {
+            meter,
             program,
             kernels: Vec::new(),
             ranges: program
@@ -41,6 +56,7 @@ impl Plan {
             constants: FxHashMap::default(),
             results: FxHashMap::default(),
             late: FxHashSet::default(),
+            unsuited: FxHashSet::default(),
             repeats: 1.0,
             cuts: 0.0,
         };
@@ -50,17 +66,20 @@ impl Plan {
             }
         }
         let outputs = planner.registers(program.outputs.iter().copied());
-        let units = planner.units(&program.main);
-        let (mut certain, rest) =
-            schedule(units, &[], &outputs, |units, wanted| planner.close(units, wanted));
-        certain.extend(rest);
-        let (root, _) = planner.block(certain, outputs);
+        let units = planner.units(&program.main)?;
+        let units = planner.gather(units, &outputs)?;
+        if !planner.unsuited.is_empty() {
+            let compared =
+                program.comparing(&|id| planner.unsuited.contains(&id), planner.meter.interrupted())?;
+            return Self::of(&compared, planner.meter);
+        }
+        let root = planner.whole(units, outputs)?;
         let Planner { kernels, ranges, cuts, .. } = planner;
-        Self { kernels, root, ranges, first_input: program.nodes.len(), limits: program.limits, cuts }
+        Ok(Self { kernels, root, ranges, first_input: program.nodes.len(), limits: program.limits, cuts })
     }
 }
 
-impl Planner<'_> {
+impl Planner<'_, '_> {
     fn register(&mut self, value: Value) -> Register {
         match value {
             Value::Node(id) => id.index(),
@@ -85,9 +104,10 @@ impl Planner<'_> {
         varying
     }
 
-    fn units(&mut self, block: &[NodeId]) -> Vec<Unit> {
+    fn units(&mut self, block: &[NodeId]) -> Result<Vec<Unit>> {
         let mut units = Vec::with_capacity(block.len());
         for &id in block {
+            self.meter.spend(UNIT_WORK)?;
             let node = self.program.node(id);
             let (to, guard) = (id.index(), self.register(node.guard));
             let operands = self.registers(node.op.operands());
@@ -108,8 +128,13 @@ impl Planner<'_> {
                     units.push(self.throw(id, pool, guard));
                     continue;
                 }
+                Op::Ranked(ranked) => {
+                    let ranked = ranked.map(|value| self.register(value));
+                    units.push(self.group(id, ranked));
+                    continue;
+                }
                 Op::Loop(looped) => {
-                    units.push(self.repeat(id, looped, guard));
+                    units.push(self.repeat(id, looped, guard)?);
                     continue;
                 }
                 _ => continue,
@@ -121,7 +146,7 @@ impl Planner<'_> {
                 writes: Registers::from_slice(&[to]),
             });
         }
-        units
+        Ok(units)
     }
 
     fn draw(
@@ -183,15 +208,22 @@ impl Planner<'_> {
         false
     }
 
-    fn close(&mut self, mut units: Vec<Unit>, wanted: Registers) -> Unit {
+    /// A kernel that runs these units in the best order.
+    fn whole(&mut self, units: Vec<Unit>, outputs: Vec<Register>) -> Result<usize> {
+        let (mut certain, rest) = self.schedule(units, &[], &outputs)?;
+        certain.extend(rest);
+        Ok(self.block(certain, outputs)?.0)
+    }
+
+    fn close(&mut self, mut units: Vec<Unit>, wanted: Registers) -> Result<Unit> {
         if units.len() == 1 && units[0].writes == wanted {
-            return units.swap_remove(0);
+            return Ok(units.swap_remove(0));
         }
-        self.block(units, wanted.to_vec()).1
+        Ok(self.block(units, wanted.to_vec())?.1)
     }
 
     /// A kernel that runs these units in order.
-    fn block(&mut self, units: Vec<Unit>, outputs: Vec<Register>) -> (usize, Unit) {
+    fn block(&mut self, units: Vec<Unit>, outputs: Vec<Register>) -> Result<(usize, Unit)> {
         let first_draw =
             units.iter().position(|unit| matches!(unit.work, Work::Draw(_))).unwrap_or(units.len());
         let uncertain: FxHashSet<Register> =
@@ -203,6 +235,7 @@ impl Planner<'_> {
         }
         let (mut steps, mut instructions, mut kept) = (Vec::new(), Vec::new(), outputs.clone());
         for unit in units.into_iter().rev() {
+            self.meter.spend(UNIT_WORK / 2 + LIVE_WORK * unit.reads.len())?;
             for register in &unit.writes {
                 live.remove(register);
                 fixed.remove(register);
@@ -213,6 +246,7 @@ impl Planner<'_> {
             match unit.work {
                 Work::Compute(instruction) => instructions.push(instruction),
                 Work::Draw(kernel) => {
+                    self.meter.spend(LIVE_WORK * live.len())?;
                     let before: Vec<Register> = live.iter().copied().collect();
                     let mut step = Step {
                         kernel,
@@ -234,7 +268,7 @@ impl Planner<'_> {
             None,
             Body::Block { opening: instructions, steps },
         );
-        (self.kernels.len() - 1, unit)
+        Ok((self.kernels.len() - 1, unit))
     }
 
     fn only(&self, before: &[Register], step: &Step) -> Option<Binary> {

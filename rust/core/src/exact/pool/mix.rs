@@ -247,7 +247,7 @@ fn faces<W: Weight>(die: &Die<i64>, meter: &mut Meter) -> Result<Table<W>> {
     Ok(Table::whole(1, cells, weights, W::whole(die.sides())).reduced())
 }
 
-fn place<W: Weight>(kinds: &mut Vec<Table<W>>, kind: Table<W>) -> usize {
+pub fn place<W: Weight>(kinds: &mut Vec<Table<W>>, kind: Table<W>) -> usize {
     kinds.iter().position(|known| *known == kind).unwrap_or_else(|| {
         kinds.push(kind);
         kinds.len() - 1

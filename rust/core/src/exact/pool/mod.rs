@@ -3,14 +3,18 @@
 mod binomial;
 mod dropping;
 mod halves;
+mod horner;
 mod mix;
 mod sweep;
+
+use std::rc::Rc;
 
 use super::{Meter, Table, Weight};
 use crate::Result;
 use crate::program::{End, Explosion, Modifier, Pool, Reading};
 pub use binomial::Binomial;
-use mix::{Mix, ranks};
+pub use dropping::Dropping;
+use mix::{Mix, place, ranks};
 
 /// Cutting off each endless explosion leaves a chance of about `spare` unresolved.
 pub fn read<W: Weight>(
@@ -40,6 +44,17 @@ pub fn read<W: Weight>(
         });
     }
     Ok(sum.unwrap_or_else(|| Table::certain(&vec![0; readings.len()])))
+}
+
+/// The sum of these independent values from one place in rising order up to another.
+pub fn ranked<W: Weight>(dice: &[Rc<Table<W>>], from: i64, to: i64, meter: &mut Meter) -> Result<Table<W>> {
+    let (mut kinds, mut counts) = (Vec::new(), vec![0; dice.len()]);
+    for like in dice.chunk_by(Rc::ptr_eq) {
+        meter.spend(like[0].bytes() + 10 * kinds.len())?;
+        counts[place(&mut kinds, Table::clone(&like[0]).sorted().reduced())] += like.len() as i64;
+    }
+    let ranks = vec![Modifier::Keep(End::Lowest, to), Modifier::Drop(End::Lowest, from)];
+    Mix { counts: Table::certain(&counts[..kinds.len()]), kinds, ranks }.read(&[Reading::Sum], meter)
 }
 
 /// The values that kept dice can show, and the joint distribution of how many show each.

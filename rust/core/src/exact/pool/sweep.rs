@@ -265,7 +265,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
 }
 
 /// The chance that any of these dice was cut off, in floats, which would lose it in a subtraction.
-fn any_cut<W: Weight>(kinds: &[Table<W>], dice: &[i64]) -> W {
+pub fn any_cut<W: Weight>(kinds: &[Table<W>], dice: &[i64]) -> W {
     let mut cut = W::default();
     for (kind, dice) in kinds.iter().zip(dice).filter(|(kind, _)| !kind.unresolved.is_zero()) {
         (0..*dice).for_each(|_| cut.add(&W::one().minus(&cut).times(&kind.unresolved)));

@@ -30,6 +30,16 @@ proptest! {
     }
 
     #[test]
+    fn sums_by_rank_match_brute_force(seed: u64, input in INPUT.low..=INPUT.high) {
+        let program = Maker::new(seed).groups();
+        check(&program, &[input]);
+        let compared = program.comparing(&|_| true, &|| false).unwrap();
+        if let (Ok(pooled), Ok(compared)) = (solve_all::<UBig>(&program, &[input]), solve_all::<f64>(&compared, &[input])) {
+            prop_assert!(distance(&pooled, &compared) < 2e-12);
+        }
+    }
+
+    #[test]
     fn an_endless_loop_ends_as_a_long_one_does(seed: u64, input in INPUT.low..=INPUT.high) {
         const LIMIT: i64 = 100;
         let endless = Maker::new(seed).long_loop(1, true);
@@ -55,6 +65,8 @@ proptest! {
         let both = solve_all::<UBig>(&program, &[0]).unwrap();
         let meter = &mut Meter::new(Options::default(), true);
         let swept = both.map(1, meter, |row, sum| sum[0] = row[0]).unwrap();
+        let floats = solve::<f64>(&program, &[0], &[0], Options::default()).unwrap();
+        prop_assert!(distance(&floats, &swept) < 1e-13 && floats.len() == swept.len());
         prop_assert_eq!(solve::<UBig>(&program, &[0], &[0], Options::default()).unwrap(), swept.sorted());
     }
 

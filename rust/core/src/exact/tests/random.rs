@@ -5,8 +5,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Limits;
 use crate::program::{
-    Binary, Builder, Comparison, Die, End, Explosion, Face, Message, Modifier, Pool, Program, Range, Reading,
-    Selector, Term, Value,
+    Binary, Builder, Comparison, Die, End, Explosion, Face, Message, Modifier, Pool, Program, Range, Ranked,
+    Reading, Selector, Term, Value,
 };
 
 /// The range of every program's one input.
@@ -17,13 +17,15 @@ pub struct Maker {
     builder: Builder,
     values: Vec<Value>,
     depth: usize,
+    /// Whether statements may be sums by rank.
+    groups: bool,
 }
 
 impl Maker {
     pub fn new(seed: u64) -> Self {
         let mut builder = Builder::new(Limits::DEFAULT);
         let values = vec![builder.input(INPUT)];
-        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), builder, values, depth: 0 }
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), builder, values, depth: 0, groups: false }
     }
 
     /// One throw with any modifiers, and a few readings of it.
@@ -66,6 +68,61 @@ impl Maker {
         self.statements(10);
         let outputs: Vec<Value> = (0..self.pick(&[1, 2, 3])).map(|_| self.value()).collect();
         self.builder.finish(outputs).unwrap()
+    }
+
+    /// Sums by rank of values that share some chance or none, in a loop or not.
+    pub fn groups(mut self) -> Program {
+        self.groups = true;
+        if self.random.random_bool(0.2) {
+            let outputs = self.repeat(2, false, true);
+            return self.builder.finish(outputs).unwrap();
+        }
+        let count = self.pick(&[0, 0, 1, 3]);
+        self.statements(count);
+        let mut outputs = vec![self.group()];
+        outputs.extend(self.random.random_bool(0.3).then(|| self.value()));
+        self.builder.finish(outputs).unwrap()
+    }
+
+    fn group(&mut self) -> Value {
+        let outer = std::mem::replace(&mut self.groups, false);
+        let (count, like) =
+            (self.pick(&[3, 3, 4, 5, 6]), self.random.random_bool(0.3).then(|| self.random.clone()));
+        let values = (0..count).map(|_| {
+            self.random = like.clone().unwrap_or_else(|| self.random.clone());
+            self.member(outer)
+        });
+        let values = values.collect();
+        let from = self.pick(&[0, 0, 1, 1, 2, 3]);
+        let (computed, to) = (self.value(), self.pick(&[from + 1, from + 2, count - 1, count, count]));
+        let [from, to] =
+            [from, to].map(|end| if self.random.random_bool(0.15) { computed } else { end.into() });
+        self.groups = outer;
+        self.builder.ranked(&Ranked { values, from, to }).unwrap()
+    }
+
+    fn member(&mut self, nests: bool) -> Value {
+        let known = self.values.len();
+        let member = match self.random.random_range(0..12) {
+            0 => self.operand(),
+            1 if nests => self.group(),
+            2 | 3 => {
+                self.statements(3);
+                self.value()
+            }
+            4 | 5 => self.throw(),
+            _ => {
+                let modifiers = (0..self.pick(&[0, 0, 0, 1])).map(|_| self.modifier(8)).collect();
+                let term = Term { count: self.pick(&[1, 1, 2]).into(), die: self.die(), modifiers };
+                let throw = self.builder.throw(&Pool::of(term)).unwrap();
+                let (sum, bonus) = (self.builder.read(throw, Reading::Sum).unwrap(), self.operand());
+                self.builder.binary(Binary::Add, sum, bonus)
+            }
+        };
+        if self.random.random_bool(0.85) {
+            self.values.truncate(known);
+        }
+        member
     }
 
     /// One loop, with the values that it ends with and then its number of rounds.
@@ -148,6 +205,7 @@ impl Maker {
         for _ in 0..count {
             let (left, right) = (self.value(), self.operand());
             let value = match self.random.random_range(0..20) {
+                0..=2 if self.groups => self.group(),
                 0..=5 => self.throw(),
                 6 => {
                     let flag = self.flag();
