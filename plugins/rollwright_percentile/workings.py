@@ -53,7 +53,7 @@ class Casting:
     def place(self) -> int:
         """Which of the subject's things `on` names: 0 for the weapon, or a possession counted from 1."""
         things, named = (self.subject.weapon, *self.subject.possessions), self.thing_of(self.subject)
-        return next(place for place, thing in enumerate(things) if thing is named)
+        return [*map(id, things)].index(id(named))
 
     def magic_present(self) -> list[tuple[rw.EffectSlot, bool]]:
         """Each spell, and whether it is running on the subject or, given `on`, on that possession."""

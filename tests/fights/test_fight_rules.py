@@ -286,3 +286,40 @@ def test_a_tactic_can_tell_who_is_who(sweep):
         [1, 1, 2],
         [5, 7],
     )
+
+
+def are_two(one, other):
+    return one is not other
+
+
+class Nurse(Scrapper):
+    @rw.action
+    def dose(self, roll, target):
+        target.salves += target is not self
+
+    @rw.action
+    def dose_by_helper(self, roll, target):
+        target.salves += TESTS["two"](self, target)
+
+    def dose_plainly(self, target):
+        target.salves += are_two(self, target)
+
+
+TESTS = {"two": are_two}
+
+
+@pytest.mark.parametrize(
+    "dose",
+    [
+        lambda roll, actor, ally: roll(actor.dose(ally)),
+        lambda roll, actor, ally: roll(actor.dose_by_helper(ally)),
+        lambda roll, actor, ally: actor.dose_plainly(ally),
+    ],
+)
+def test_identity_holds_in_the_code_that_a_tactic_calls(dose):
+    def rounds(roll, turn):
+        for ally in turn.allies:
+            dose(roll, turn.actor, ally)
+
+    after = rw.roll(rw.battle([Nurse()] * 3, [Nurse()], tactics={"first": rounds}, max_rounds=1)).after
+    assert [each.salves for each in after["first"]] == [2, 2, 2]

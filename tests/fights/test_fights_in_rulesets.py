@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 
 import rollwright as rw
+from rollwright._fights import identity
 
 pytestmark = pytest.mark.parametrize("game", ["basic", "echelon", "percentile", "strife", "surge"])
 
@@ -80,3 +81,8 @@ def test_a_battle_is_its_turns_one_by_one(game):
         if all(map(standing, sides)):
             fighters[:] = [rw.roll(fighter.elapse(rounds=1)).after["actor"] for fighter in fighters]
     assert (fighters, faces) == ([*rolled.after["first"], *rolled.after["second"]], [])
+
+
+def test_no_action_of_a_ruleset_keeps_its_fighters_apart(game):
+    kind = rw.ruleset(game).character
+    assert not identity.tests_identity(kind.__rulebook__.members.values(), [kind])

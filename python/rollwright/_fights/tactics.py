@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import dis
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
-from types import CodeType
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from rollwright._characters.character import Character
@@ -69,14 +66,3 @@ def checked_function(given: Any, option: str, *parameters: str) -> Any:
         shown = getattr(given, "__name__", repr(given))
         raise UsageError(f"{option} takes a function of ({', '.join(parameters)}), not {shown:.60}") from None
     return given
-
-
-def tests_identity(rule: object) -> bool:
-    """Whether a function's own code has an `is` between two variables, which no draft can intercept."""
-    code = getattr(rule, "__code__", rule)
-    if not isinstance(code, CodeType):
-        return False
-    steps = pairwise(step.opname for step in dis.get_instructions(code))
-    return any(step == "IS_OP" and before != "LOAD_CONST" for before, step in steps) or any(
-        map(tests_identity, code.co_consts)
-    )

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from rollwright._fights.choices import Choice, ChoiceByFlags, Kinds
 from rollwright._fights.chosen import merge
-from rollwright._fights.tactics import Tactic, Turn, tests_identity
+from rollwright._fights.identity import tests_identity
+from rollwright._fights.tactics import Tactic, Turn
 from rollwright._fights.targeting import Targeting, first_of, target_marks
 from rollwright._rules.flow import note, repeat, when
 from rollwright._rules.logic import any_of, not_
@@ -26,7 +27,8 @@ class Fighter(NamedTuple):
 
 def must_be_apart(fighters: Sequence[Fighter]) -> bool:
     """Where `ally is turn.actor` must come out right, nobody can stand in for anybody else."""
-    return any(map(tests_identity, {rule for each in fighters for rule in (each.targeting, each.tactic)}))
+    rules = {rule for each in fighters for rule in (each.targeting, each.tactic) if callable(rule)}
+    return bool(rules) and tests_identity(rules, {each.draft.__class__ for each in fighters})
 
 
 class Field:

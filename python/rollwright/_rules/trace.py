@@ -177,7 +177,11 @@ def described(error: BaseException, source: Callable[..., object] | None = None)
 
 def is_authors(frame: FrameType) -> bool:
     """Whether the frame runs a rule's own code, and not ours or a library's that calls it."""
-    return frame.f_globals.get("__name__", "").partition(".")[0] not in _NOT_AUTHORS
+    return is_authors_module(frame.f_globals.get("__name__"))
+
+
+def is_authors_module(name: str | None) -> bool:
+    return (name or "").partition(".")[0] not in _NOT_AUTHORS
 
 
 def _first_authors_line(frames: Iterable[tuple[FrameType, int]]) -> str:
