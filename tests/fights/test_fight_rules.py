@@ -163,6 +163,13 @@ def test_narration_names_fighters_without_tracing_again():
     ]
 
 
+def test_a_note_that_looks_like_a_mention_stays_as_written():
+    def mutter(roll, turn):
+        rw.note("⟨5|a⟩")
+
+    assert "⟨5|a⟩" in str(rw.roll(rw.duel(WALL, WALL, tactics=mutter, max_rounds=1)))
+
+
 def test_fights_pickle():
     battle = rw.battle([Roller(salves=1)] * 2, [Roller()], targeting={"second": "random"}, tactics=medic)
     for fight in (battle, rw.duel(Roller(), Roller(), max_rounds=3)):

@@ -147,7 +147,8 @@ class _Names(dict[str, str]):
 
     def __missing__(self, mention: str) -> str:
         role, *candidates = mention.split("|")
-        role = candidates[int(role)] if candidates and role.isdecimal() else role
+        if candidates:
+            role = {str(place): each for place, each in enumerate(candidates)}.get(role, f"⟨{mention}⟩")
         return self.setdefault(mention, _whole(self._by_role.get(role, role)))
 
 
