@@ -147,3 +147,25 @@ def test_several_readings_of_one_throw():
 
     wanted = read(d(8).pool(7))
     assert rw.odds(readings()).joint() == {row: wanted.probability(row) for row in wanted}
+
+
+@rw.scenario
+def matches(roll):
+    pool = roll.pool("12d10")
+    return {"ties": pool.count(pool.highest()), "pairs": sum(pool.count(face) // 2 for face in range(1, 11))}
+
+
+def test_a_reading_that_depends_on_another():
+    assert rw.odds(matches())["ties"] == chances(d(10).pool(12).highest_outcome_and_count().marginals[1])
+
+
+def test_a_count_of_every_face():
+    assert rw.odds(matches())["pairs"] == chances((d(10).pool(12) // 2).size())
+
+
+@pytest.mark.parametrize(
+    "text", ["2d1000", "40d100", "150d20", "30d{" + ",".join(map(str, range(-40, 40, 3))) + "}"]
+)
+def test_floats_keep_their_digits_in_sums_of_large_dice(text):
+    wanted = {total: float(chance) for total, chance in rw.odds(text).items()}
+    assert dict(rw.odds(text, exact=False)) == pytest.approx(wanted, rel=1e-12, abs=0)

@@ -46,11 +46,11 @@ pub struct Kernel {
 }
 
 pub enum Body {
-    /// One output for each reading. With `whole_hand` there is one more, which names the dice themselves.
+    /// The first readings are known to have come out as `given`. There is an output for each of the rest.
     Throw {
         pool: Pool<Register>,
         readings: Vec<Reading<Register>>,
-        whole_hand: bool,
+        given: Vec<Register>,
     },
     /// A kernel for each of the values, which gives it.
     Group {
@@ -95,38 +95,14 @@ pub struct Loop {
 
 #[derive(Clone)]
 pub enum Instruction {
-    Binary {
-        to: Register,
-        op: Binary,
-        left: Register,
-        right: Register,
-        guard: Register,
-    },
-    Select {
-        to: Register,
-        flag: Register,
-        yes: Register,
-        no: Register,
-    },
-    /// A reading that cannot be taken with the throw, because it depends on another reading.
-    Read {
-        to: Register,
-        hand: Register,
-        reading: Reading<Register>,
-        guard: Register,
-    },
-    Refuse {
-        guard: Register,
-        message: Box<Message>,
-        values: Vec<Register>,
-    },
+    Binary { to: Register, op: Binary, left: Register, right: Register, guard: Register },
+    Select { to: Register, flag: Register, yes: Register, no: Register },
+    Refuse { guard: Register, message: Box<Message>, values: Vec<Register> },
 }
 
 pub struct Registers<'a> {
     pub values: Vec<i64>,
     pub ranges: &'a [Range],
-    /// The dice that `whole_hand` outputs name.
-    pub hands: Vec<crate::roll::Hand>,
 }
 
 impl Registers<'_> {
@@ -146,9 +122,7 @@ impl Registers<'_> {
         let values = &mut self.values[..];
         for instruction in instructions {
             match *instruction {
-                Instruction::Binary { to, guard, .. } | Instruction::Read { to, guard, .. }
-                    if values[guard] == 0 =>
-                {
+                Instruction::Binary { to, guard, .. } if values[guard] == 0 => {
                     values[to] = self.ranges[to].low;
                 }
                 Instruction::Binary { to, op, left, right, .. } => {
@@ -156,10 +130,6 @@ impl Registers<'_> {
                 }
                 Instruction::Select { to, flag, yes, no } => {
                     values[to] = values[if values[flag] != 0 { yes } else { no }]
-                }
-                Instruction::Read { to, hand, reading, .. } => {
-                    values[to] =
-                        self.hands[values[hand] as usize].read(reading.map(|register| values[register]))?;
                 }
                 Instruction::Refuse { guard, .. } if values[guard] == 0 => {}
                 Instruction::Refuse { ref message, values: ref shown, .. } => {

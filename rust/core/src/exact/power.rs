@@ -4,6 +4,7 @@ use dashu_base::{BitTest, DivExact};
 use dashu_int::{UBig, Word};
 use num_integer::Integer;
 
+use super::pool::add_polynomial;
 use super::table::row_bytes;
 use super::words::Words;
 use super::{Ledger, Meter, Table, Weight};
@@ -12,6 +13,8 @@ use crate::program::Binary;
 
 /// Past this many unequal faces, squaring beats the recurrence.
 const MOST_RECURRING_FACES: usize = 300;
+/// Squaring floats is quicker until a sum has this many values for each die.
+const SQUARING_WIDTH: f64 = 16.0;
 /// The work of a long multiplication, for each word of its product.
 const LONG_PRODUCT_WORK: f64 = 400.0;
 /// A multiplication cannot be interrupted, so longer ones are made in pieces.
@@ -30,7 +33,24 @@ pub trait Power: Sized {
     }
 }
 
-impl Power for f64 {}
+impl Power for f64 {
+    /// A fair die of many sides is added one at a time, by running sums.
+    fn recurrence(die: &Table<Self>, count: usize, _: f64, meter: &mut Meter) -> Result<Option<Table<Self>>> {
+        let (step, degree) = die.steps();
+        let fair = die.len() == degree + 1 && die.weights.iter().all(|weight| *weight == die.weights[0]);
+        // Chances underflow some 38 standard deviations from the mean.
+        let width = degree as f64 * (count as f64).min(22.0 * (count as f64).sqrt());
+        if !fair || !die.unresolved.is_zero() || width < SQUARING_WIDTH * count as f64 {
+            return Ok(None);
+        }
+        meter.expect(width * count as f64, 80.0 * (die.len() * count) as f64)?;
+        let (mut sums, mut counts) = (vec![0.0; die.len() * count + 1], vec![0.0; count + 1]);
+        counts[count] = 1.0;
+        add_polynomial(&mut sums, &counts, &die.weights, meter)?;
+        let sum = Table::spaced(die.cells[0] * count as i64, step, sums.into_iter().skip(count));
+        Ok(Some(Table { total: sum.weights.iter().sum(), ..sum }.reduced()))
+    }
+}
 
 impl<W: Weight> Table<W> {
     /// The sum of this many independent rows. Its highest values may go unresolved, up to a chance of `spare`.

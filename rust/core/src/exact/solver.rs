@@ -12,7 +12,6 @@ use super::table::Tally;
 use super::{Meter, Table, Weight, chain, pool};
 use crate::Result;
 use crate::program::{Binary, End, Pool, Reading, too_many_dice};
-use crate::roll::{Hand, RolledDie};
 
 /// The work of one instruction, and of making any table at all.
 pub const INSTRUCTION_WORK: usize = 4;
@@ -41,7 +40,7 @@ impl<'a, W: Weight> Solver<'a, W> {
         let values = plan.ranges.iter().map(|range| range.low).collect();
         let mut solver = Self {
             plan,
-            registers: Registers { values, ranges: &plan.ranges, hands: Vec::new() },
+            registers: Registers { values, ranges: &plan.ranges },
             meter,
             spare: 0.0,
             never_ends: false,
@@ -59,7 +58,6 @@ impl<'a, W: Weight> Solver<'a, W> {
         self.solved =
             self.plan.kernels.iter().map(|kernel| (Rows::new(kernel.inputs.len()), Vec::new())).collect();
         self.throws.clear();
-        self.registers.hands = vec![Hand::default()];
         self.meter.release(std::mem::take(&mut self.remembered));
     }
 
@@ -94,11 +92,13 @@ impl<'a, W: Weight> Solver<'a, W> {
                 let idle: Row = kernel.outputs.iter().map(|output| self.plan.ranges[*output].low).collect();
                 Rc::new(Table::certain(&idle))
             }
-            Body::Throw { pool, readings, whole_hand } => {
-                let table = self.throw(pool, readings, *whole_hand)?;
+            Body::Throw { pool, readings, given } => {
+                let table = self.throw(pool, readings, given)?;
                 // Ranges take the limit on dice for granted, so only explosions that pass it can leave them.
                 let mut outputs = kernel.outputs.iter().enumerate();
-                if !outputs.all(|(column, output)| table.range(column).within(self.plan.ranges[*output])) {
+                if table.len() > 0
+                    && !outputs.all(|(column, output)| table.range(column).within(self.plan.ranges[*output]))
+                {
                     return Err(too_many_dice(self.plan.limits));
                 }
                 table
@@ -128,54 +128,33 @@ impl<'a, W: Weight> Solver<'a, W> {
         &mut self,
         pool: &Pool<Register>,
         readings: &[Reading<Register>],
-        whole_hand: bool,
+        given: &[Register],
     ) -> Result<Rc<Table<W>>> {
         let number = |register: Register| self.registers.values[register];
         let throw: Throw = (pool.map(number), readings.iter().map(|reading| reading.map(number)).collect());
         throw.0.check(self.plan.limits)?;
-        if whole_hand {
-            return self.hands(&throw).map(Rc::new);
+        if given.is_empty() {
+            return self.read(throw);
         }
+        let known: Row = self.registers.cells(given).copied().collect();
+        let before = self.read((throw.0.clone(), throw.1[..known.len()].to_vec()))?;
+        let table = self.read(throw)?.given(&known, &before);
+        self.meter.spend(TABLE_WORK + 2 * table.bytes())?;
+        Ok(Rc::new(table))
+    }
+
+    fn read(&mut self, throw: Throw) -> Result<Rc<Table<W>>> {
         if let Some(known) = self.throws.get(&throw) {
             return Ok(known.clone());
         }
-        let table = Rc::new(if readings.is_empty() {
+        let table = Rc::new(if throw.1.is_empty() {
             Table::certain(&[])
         } else {
-            pool::read(&throw.0, &throw.1, self.spare, &mut self.meter)?
+            pool::read(&throw.0, &throw.1, self.spare, &mut self.meter)?.sorted()
         });
         self.remember(table.bytes())?;
         self.throws.insert(throw, table.clone());
         Ok(table)
-    }
-
-    /// Every distinct hand: its readings, then its place among the registers' hands.
-    fn hands(&mut self, (pool, readings): &Throw) -> Result<Table<W>> {
-        let (values, counts) = pool::hands::<W>(pool, self.spare, &mut self.meter)?;
-        let mut cells = Vec::new();
-        for (counts, _) in counts.rows() {
-            let dice = values.iter().zip(counts).flat_map(|(&value, count)| {
-                let (rerolled, exploded, compounded_into) = (false, false, None);
-                let die = RolledDie {
-                    face: value,
-                    value,
-                    term: 0,
-                    kept: true,
-                    rerolled,
-                    exploded,
-                    compounded_into,
-                };
-                std::iter::repeat_n(die, *count as usize)
-            });
-            let hand = Hand { dice: dice.collect() };
-            self.remember(50 + size_of_val(&hand.dice[..]))?;
-            for reading in readings {
-                cells.push(hand.read(*reading)?);
-            }
-            cells.push(self.registers.hands.len() as i64);
-            self.registers.hands.push(hand);
-        }
-        Ok(Table { width: readings.len() + 1, cells, ..counts })
     }
 
     fn block(

@@ -1,6 +1,7 @@
 //! A joint distribution, and the ways of building one from others.
 
 use std::borrow::Borrow;
+use std::cmp::Ordering;
 
 use super::rows::{Cells, Rows};
 use super::{Ledger, Meter, Weight};
@@ -90,6 +91,47 @@ impl<W: Weight> Table<W> {
             self.weights = order.iter().map(|(_, place)| std::mem::take(&mut self.weights[*place])).collect();
         }
         self
+    }
+
+    /// The rows of a sorted table that begin in this way.
+    fn starting(&self, start: &[i64]) -> std::ops::Range<usize> {
+        let first_not = |is_before: fn(Ordering) -> bool| {
+            let (mut low, mut high) = (0, self.len());
+            while low < high {
+                let middle = low.midpoint(high);
+                if is_before(self.row(middle)[..start.len()].cmp(start)) {
+                    low = middle + 1
+                } else {
+                    high = middle
+                }
+            }
+            low
+        };
+        first_not(Ordering::is_lt)..first_not(Ordering::is_le)
+    }
+
+    /// The distribution of the rest of a row, once its start has been drawn from `starts`. Both tables are sorted.
+    pub(super) fn given(&self, start: &[i64], starts: &Self) -> Self {
+        let mut rest = Self::whole(self.width - start.len(), Vec::new(), Vec::new(), W::default());
+        for place in self.starting(start) {
+            rest.cells.extend(&self.row(place)[start.len()..]);
+            rest.weights.push(self.weights[place].clone());
+            rest.total.add(&self.weights[place]);
+        }
+        if let Some(drawn) = starts.starting(start).next().filter(|_| !self.unresolved.is_zero()) {
+            // This table may have been cut off sooner, and no chance may come out higher than it has it.
+            rest.weights.iter_mut().for_each(|weight| *weight = weight.times(&starts.total));
+            let (found, drawn) = (rest.total.times(&starts.total), starts.weights[drawn].times(&self.total));
+            rest.total = if drawn > found { drawn } else { found.clone() };
+            rest.unresolved = rest.total.minus(&found);
+        }
+        if rest.total.is_zero() {
+            return Self {
+                unresolved: W::one(),
+                ..Self::whole(rest.width, Vec::new(), Vec::new(), W::one())
+            };
+        }
+        rest.reduced()
     }
 
     /// The distribution of a function of the row, which writes its result over the last one.

@@ -248,9 +248,17 @@ impl Die<i64> {
 
     #[inline]
     pub fn shows(&self, value: i64) -> bool {
+        self.weight(value) > 0
+    }
+
+    /// How many sides show this value.
+    #[inline]
+    pub fn weight(&self, value: i64) -> u64 {
         match self {
-            Self::Numbered(_) => self.range().contains(value),
-            Self::Custom(faces) => faces.iter().any(|face| face.value == value),
+            Self::Numbered(_) => self.range().contains(value).into(),
+            Self::Custom(faces) => {
+                faces.iter().find(|face| face.value == value).map_or(0, |face| face.weight)
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod groups;
 mod loops;
 mod schedule;
+mod throws;
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Meter;
 use super::plan::{Body, Instruction, Kernel, Plan, Register, Step};
 use crate::Result;
-use crate::program::{Binary, NODES_PER_POLL, NodeId, Op, Pool, Program, Range, Value, endless_explosions};
+use crate::program::{Binary, NODES_PER_POLL, NodeId, Op, Program, Range, Value};
 use schedule::{Registers, Unit, Work};
 
 /// No sum or difference of values in this range overflows.
@@ -32,8 +33,6 @@ struct Planner<'a, 'm> {
     constants: FxHashMap<i64, Register>,
     /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
     results: FxHashMap<NodeId, Vec<NodeId>>,
-    /// Readings that wait for the whole hand.
-    late: FxHashSet<NodeId>,
     /// Sums by rank that are better written as plain arithmetic.
     unsuited: FxHashSet<NodeId>,
     repeats: f64,
@@ -55,7 +54,6 @@ impl Plan {
                 .collect(),
             constants: FxHashMap::default(),
             results: FxHashMap::default(),
-            late: FxHashSet::default(),
             unsuited: FxHashSet::default(),
             repeats: 1.0,
             cuts: 0.0,
@@ -118,14 +116,11 @@ impl Planner<'_, '_> {
                 Op::Select(..) => {
                     Instruction::Select { to, flag: operands[0], yes: operands[1], no: operands[2] }
                 }
-                Op::Read(_, reading) if self.late.contains(&id) => {
-                    Instruction::Read { to, hand: operands[0], reading: reading.map(|_| operands[1]), guard }
-                }
                 Op::Refuse(message) => {
                     Instruction::Refuse { guard, message: message.clone(), values: operands.clone() }
                 }
                 Op::Throw(pool) => {
-                    units.push(self.throw(id, pool, guard));
+                    units.extend(self.throw(id, pool, guard));
                     continue;
                 }
                 Op::Ranked(ranked) => {
@@ -159,53 +154,6 @@ impl Planner<'_, '_> {
         let writes = outputs.iter().copied().collect();
         self.kernels.push(Kernel { inputs: reads.to_vec(), outputs, guard, body });
         Unit { work: Work::Draw(self.kernels.len() - 1), reads, writes }
-    }
-
-    fn throw(&mut self, id: NodeId, pool: &Pool<Value>, guard: Register) -> Unit {
-        let pool = pool.map(|value| self.register(value));
-        self.cuts += self.repeats * 2.0 * endless_explosions(&self.program.node(id).op) as f64;
-        let (mut readings, mut outputs, mut whole_hand) = (Vec::new(), Vec::new(), false);
-        for read in self.results.get(&id).cloned().unwrap_or_default() {
-            let Op::Read(_, reading) = self.program.node(read).op else { continue };
-            if reading.parameter().is_some_and(|parameter| self.depends(parameter, id)) {
-                self.late.insert(read);
-                whole_hand = true;
-            } else {
-                readings.push(reading.map(|value| self.register(value)));
-                outputs.push(read.index());
-            }
-        }
-        if whole_hand {
-            self.ranges[id.index()] = Range::new(0, i64::MAX);
-            outputs.push(id.index());
-        }
-        let parameters = readings.iter().filter_map(|reading| reading.parameter());
-        let reads = self.varying(pool.parameters().into_iter().chain(parameters).chain([guard]));
-        self.draw(reads, outputs, Some(guard), Body::Throw { pool, readings, whole_hand })
-    }
-
-    /// Whether a value may have to wait for a throw, given that a throw's readings are taken together.
-    fn depends(&self, value: Value, throw: NodeId) -> bool {
-        let (mut pending, mut seen) = (vec![value], FxHashSet::default());
-        while let Some(value) = pending.pop() {
-            let Some(id) = value.node().filter(|id| seen.insert(*id)) else { continue };
-            let node = self.program.node(id);
-            if id == throw || (id > throw && matches!(node.op, Op::Loop(_))) {
-                return true;
-            }
-            pending.extend(node.op.operands().into_iter().chain([node.guard]));
-            match &node.op {
-                Op::Throw(_) => {
-                    let reads = self.results.get(&id).into_iter().flatten();
-                    pending.extend(
-                        reads.filter(|read| !self.late.contains(read)).map(|read| Value::Node(*read)),
-                    );
-                }
-                Op::Loop(looped) => pending.extend(looped.body.iter().map(|inner| Value::Node(*inner))),
-                _ => {}
-            }
-        }
-        false
     }
 
     /// A kernel that runs these units in the best order.
@@ -293,7 +241,7 @@ impl Planner<'_, '_> {
                 }
                 Instruction::Binary { left, right, guard, .. } => [left, right, guard].iter().any(either),
                 Instruction::Select { flag, yes, no, .. } => [flag, yes, no].iter().any(either),
-                Instruction::Read { .. } | Instruction::Refuse { .. } => true,
+                Instruction::Refuse { .. } => true,
             };
             if reads {
                 return None;

@@ -31,7 +31,7 @@ pub fn highest(faces: &[f64], dice: usize, kept: usize, meter: &mut Meter) -> Re
 }
 
 /// Adds the odds of a sum of dice, given the chance of each number of them. The die's faces start at 1.
-fn add_polynomial(sums: &mut [f64], counts: &[f64], die: &[f64], meter: &mut Meter) -> Result<()> {
+pub fn add_polynomial(sums: &mut [f64], counts: &[f64], die: &[f64], meter: &mut Meter) -> Result<()> {
     let is_fair = die.len() > FEW_FACES && die.iter().all(|chance| *chance == die[0]);
     // Arithmetic on floats that have begun to underflow is very slow, so they are let go.
     let counts_for_something = |chance: &f64| *chance >= f64::MIN_POSITIVE;

@@ -86,7 +86,8 @@ impl<W: Weight> Mix<W> {
         sum_of(&kinds, &self.counts, readings.len(), 0.0, meter)
     }
 
-    pub fn hands(self, meter: &mut Meter) -> Result<(Vec<i64>, Table<W>)> {
+    /// The values that kept dice can show, and the joint distribution of how many show each.
+    fn hands(self, meter: &mut Meter) -> Result<(Vec<i64>, Table<W>)> {
         let values = self.values();
         let each =
             values.iter().map(|&value| Reading::Count(Selector { comparison: Comparison::Equal, value }));

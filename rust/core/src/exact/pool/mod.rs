@@ -14,6 +14,7 @@ use crate::Result;
 use crate::program::{End, Explosion, Modifier, Pool, Reading};
 pub use binomial::Binomial;
 pub use dropping::Dropping;
+pub use horner::add_polynomial;
 use mix::{Mix, place, ranks};
 
 /// Cutting off each endless explosion leaves a chance of about `spare` unresolved.
@@ -55,11 +56,6 @@ pub fn ranked<W: Weight>(dice: &[Rc<Table<W>>], from: i64, to: i64, meter: &mut 
     }
     let ranks = vec![Modifier::Keep(End::Lowest, to), Modifier::Drop(End::Lowest, from)];
     Mix { counts: Table::certain(&counts[..kinds.len()]), kinds, ranks }.read(&[Reading::Sum], meter)
-}
-
-/// The values that kept dice can show, and the joint distribution of how many show each.
-pub fn hands<W: Weight>(pool: &Pool<i64>, spare: f64, meter: &mut Meter) -> Result<(Vec<i64>, Table<W>)> {
-    Mix::of(pool, spare, meter)?.hands(meter)
 }
 
 /// How many of these dice the ranks skip from one end, and how many they then keep.

@@ -30,6 +30,11 @@ proptest! {
     }
 
     #[test]
+    fn many_readings_match_brute_force(seed: u64, input in INPUT.low..=INPUT.high) {
+        check(&Maker::new(seed).readings(), &[input]);
+    }
+
+    #[test]
     fn sums_by_rank_match_brute_force(seed: u64, input in INPUT.low..=INPUT.high) {
         let program = Maker::new(seed).groups();
         check(&program, &[input]);

@@ -48,6 +48,27 @@ impl Maker {
         self.builder.finish(outputs).unwrap()
     }
 
+    /// One or two throws with many readings: counts of single faces, or readings that depend on earlier ones.
+    pub fn readings(mut self) -> Program {
+        let counts_faces = self.random.random_bool(0.4);
+        let throws = (0..self.pick(&[1, 1, 2])).map(|_| {
+            let modifiers = (0..self.pick(&[0, 0, 0, 1, 2])).map(|_| self.modifier(10)).collect();
+            let count = self.pick(&[self.values[0], 2.into(), 3.into(), 4.into()]);
+            let term = Term { count, die: self.die(), modifiers };
+            self.builder.throw(&Pool::of(term)).unwrap()
+        });
+        let (throws, mut outputs): (Vec<_>, _) = (throws.collect(), Vec::new());
+        for face in self.pick(&[-2, -1, 1])..5 {
+            let (throw, parameter) = (self.pick(&throws), self.operand());
+            let count = Reading::Count(Selector { comparison: Comparison::Equal, value: face.into() });
+            let reading = if counts_faces { count } else { self.reading(parameter) };
+            let read = self.builder.read(throw, reading).unwrap();
+            self.values.push(read);
+            outputs.extend((counts_faces || face == 4 || self.random.random_bool(0.5)).then_some(read));
+        }
+        self.builder.finish(outputs).unwrap()
+    }
+
     /// Many dice, less a few at one end. The second output keeps the first from being found as a power.
     pub fn large_pool(mut self) -> Program {
         let (end, count, dropped) =
