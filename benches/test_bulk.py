@@ -61,9 +61,13 @@ def test_workloads(timed, text, side, form):
 
 
 @pytest.mark.parametrize("side", ["rollwright", "numpy"])
-@pytest.mark.parametrize("trials", SIZES)
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("text", ["1d20+5", "4d6kh3"])
+@pytest.mark.parametrize(
+    ("text", "form", "trials"),
+    [
+        *itertools.product(["1d20+5", "4d6kh3"], FORMS, SIZES),
+        *itertools.product(list(bulk.WORKLOADS)[2:], ["sample"], [1_000]),
+    ],
+)
 def test_sizes(timed, text, form, trials, side):
     work = checked(text, side)[form]
     if side == "rollwright":
@@ -73,7 +77,7 @@ def test_sizes(timed, text, form, trials, side):
 
 
 @pytest.mark.parametrize("side", ["rollwright", "numpy"])
-@pytest.mark.parametrize("text", ["1d20+5", "4d6kh3", "20d10kh10", "8d6!"])
+@pytest.mark.parametrize("text", bulk.WORKLOADS)
 def test_first_sight(timed, text, side):
     work = checked(text, side)["sample"]
     timed(f"sample {text}, 100,000 trials, first time", side, lambda: work(100_000), target=1)

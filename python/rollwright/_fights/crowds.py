@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, cast
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
 from rollwright._fights.lodging import can_lodge, columns_of, lodged
 from rollwright._fights.targeting import search_key, target_in, target_marks
-from rollwright._fights.turns import Field, Fighter, must_be_apart, report
+from rollwright._fights.turns import Field, Fighter, hp_of, must_be_apart, report
 from rollwright._rules import logic
 from rollwright._rules.arrays import Array, Visits, pick
 from rollwright._rules.cells import ANY_INTEGER
 from rollwright._rules.flow import repeat, when
 from rollwright._rules.roller import Roller
-from rollwright._rules.trace import Trace
+from rollwright._rules.trace import Trace, current_trace
 from rollwright._rules.values import is_whole
 
 STEPS_PER_LOOKUP = 4
@@ -25,11 +25,7 @@ STEPS_PER_LOOKUP = 4
 def rehearsed_field(roll: Roller, fighters: Sequence[Fighter]) -> Field:
     """A crowd, unless that cannot be, or its turns would look at many of the fighters anyway."""
     drafts = [fighter.draft for fighter in fighters]
-    if (
-        can_lodge(drafts)
-        and not must_be_apart(fighters)
-        and all(is_whole(getattr(each, "hp", 0)) for each in drafts)
-    ):
+    if can_lodge(drafts) and not must_be_apart(fighters) and all(is_whole(hp_of(each)) for each in drafts):
         crowd = Crowd(roll, fighters)
         crowd.rehearse()
         if crowd.lookups_in_a_round * STEPS_PER_LOOKUP <= len(fighters) ** 2:
@@ -76,7 +72,7 @@ class Crowd(Field):
             ways = (_way(enemy) for enemy in self.fighters if enemy.side != side)
             keys = {way: [search_key(way, draft) for draft in drafts] for way in dict.fromkeys(ways)}
             self._searches.append({way: Array(keys[way], ANY_INTEGER) for way in keys})
-        self._told_hp = Array([getattr(draft, "hp", 0) for draft in self.drafts], ANY_INTEGER)
+        self._told_hp = Array([hp_of(draft) for draft in self.drafts], ANY_INTEGER)
         self._standing = Array([draft.is_standing() for draft in self.drafts], (0, 1))
         try:
             with lodged(self.drafts, self._visits):
@@ -121,13 +117,16 @@ class Crowd(Field):
     def _draft_of(self, choice: Choice) -> Any:
         draft, side = super()._draft_of(choice), self.fighters[choice.places[0]].side
         if len(choice.places) > 1:
-            # Derived values are worked out afresh, to see what they read.
-            self._visits.read, draft._holder.trace.epoch = set(), draft._holder.trace.epoch + 1
-            keys = [anywhere(search_key(way, draft)) for way in self._searches[side]]
-            getattr(draft, "hp", 0)
-            place = cast(ChoiceByPlace, choice).place
-            self._entrants[choice] = _Entrant(draft, side, place, keys, frozenset(self._visits.read))
+            self._entrants[choice] = self._entrant(draft, side, cast(ChoiceByPlace, choice).place)
         return draft
+
+    def _entrant(self, draft: Any, side: int, place: int) -> _Entrant:
+        # Its hit points and keys are worked out afresh, to see which arrays they read.
+        current_trace("a fight").epoch += 1
+        self._visits.read.clear()
+        hp_of(draft)
+        keys = [anywhere(search_key(way, draft)) for way in self._searches[side]]
+        return _Entrant(draft, side, place, keys, frozenset(self._visits.read))
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -151,7 +150,7 @@ class Crowd(Field):
             with when(not before or key != before[at]):
                 keys[place - self.places[side][0]] = key
         report(draft, self._told_hp[place], self._standing[place] > 0)
-        self._told_hp[place] = getattr(draft, "hp", 0)
+        self._told_hp[place] = hp_of(draft)
         with when(not before or draft.is_standing() != (before[0] != 0)):
             self._standing[place] = draft.is_standing()
 

@@ -115,15 +115,20 @@ class Field:
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         """Narrates whose hit points the block changed, and who fell in it."""
-        before = [(getattr(draft, "hp", 0), draft.is_standing()) for draft in self.drafts]
+        before = [(hp_of(draft), draft.is_standing()) for draft in self.drafts]
         yield
         for draft, (hp, stood) in zip(self.drafts, before, strict=True):
             report(draft, hp, stood)
 
 
+def hp_of(draft: Any) -> int:
+    """0 in a game that has none."""
+    return getattr(draft, "hp", 0)
+
+
 def report(draft: Any, hp_before: int, stood: bool) -> None:
     stands = draft.is_standing()
-    if (changed := getattr(draft, "hp", 0) != hp_before) is not False:
+    if (changed := hp_of(draft) != hp_before) is not False:
         with when(changed & stands):
             note(f"  {draft} has {draft.hp} hp left")
     if (fell := stood > stands) is not False:
