@@ -250,6 +250,12 @@ class ValueGraph(ModelHolder):
             self._effects[name] = DraftEffect(self, path, declared, stored)
         return self._effects[name]
 
+    def possible_effects(self) -> list[DraftEffect]:
+        """Those that may be running: stored, already named by the rule, or started later in a loop."""
+        effects, stored = self._stored()
+        later = (name for name in self.book.effects if (*effects.path, name, "points") in self.trace.varying)
+        return [self.effect(name) for name in dict.fromkeys([*stored, *self._effects, *later])]
+
     def every_effect(self) -> list[DraftEffect]:
         self._rest_on({"effects"})
         return [

@@ -168,7 +168,7 @@ class CharacterState(ValueGraph):
 
     def trigger(self, event: str) -> None:
         with self.changing("effects"):
-            for effect in self.every_effect():
+            for effect in self.possible_effects():
                 effect.hear(event)
         for name, pool in self.book.pools.items():
             if event in pool.refills or event in pool.empties:
@@ -176,7 +176,7 @@ class CharacterState(ValueGraph):
                     self.entry(name).set(self.maximum(name) if event in pool.refills else 0)
 
     def elapse(self, rounds: int, seconds: int) -> None:
-        running = [effect for effect in self.every_effect() if effect.active is not False]
+        running = [effect for effect in self.possible_effects() if effect.active is not False]
         if running:
             with self.changing("effects"):
                 for effect in running:

@@ -6,6 +6,7 @@ Only its cells know that. Everything above them, from a derived value to a whole
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from numbers import Real
 from typing import Any, cast
 
@@ -185,6 +186,13 @@ class ChosenCharacter(ChosenModel, CharacterState):
 
     def effect(self, name: str) -> DraftEffect:
         return cast(DraftEffect, merge(self.choice, [member.effect(name) for member in self.members]))
+
+    def possible_effects(self) -> list[DraftEffect]:
+        lists = [[effect.name for effect in member.possible_effects()] for member in self.members]
+        # An effect that was never declared can be named only on those who have it.
+        if not self.choice.agree([frozenset(names).difference(self.book.effects) for names in lists]):
+            return cast(list[DraftEffect], self.members[0].possible_effects())
+        return list(map(self.effect, dict.fromkeys(chain.from_iterable(lists))))
 
     def every_effect(self) -> list[DraftEffect]:
         lists = [member.every_effect() for member in self.members]
