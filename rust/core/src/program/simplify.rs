@@ -5,11 +5,13 @@
 //! independent of everything but their own counts and sizes. So the result no longer replays given faces.
 
 mod arrays;
+mod needs;
 mod unroll;
 
 use super::drift::reach;
 use super::{Binary, Builder, Loop, Message, Modifier, NodeId, Op, Program, Range, Value};
 use crate::{Error, Result};
+use needs::Need;
 
 /// After this many tries, a loop variable that is still growing jumps straight to the next integer width.
 const PATIENT_PASSES: usize = 8;
@@ -105,49 +107,6 @@ impl Program {
         program
     }
 
-    /// Marks the nodes that these values, or any failure, depend on.
-    fn live(&self, outputs: &[Value], guarded: fn(&Op) -> bool) -> Vec<Need> {
-        let mut sources: Vec<Option<[Value; 2]>> = vec![None; self.nodes.len()];
-        let mut pending = outputs.to_vec();
-        let mut keeps_guard: Vec<bool> = self
-            .nodes
-            .iter()
-            .map(|node| node.fallible || matches!(node.op, Op::Loop(_) | Op::Put(..)) || guarded(&node.op))
-            .collect();
-        for (index, node) in self.nodes.iter().enumerate() {
-            if node.fallible {
-                pending.push(Value::Node(NodeId(index as u32)));
-                // A reading takes its guard from its throw.
-                if let Op::Read(throw, _) = node.op {
-                    keeps_guard[throw.index()] = true;
-                }
-            }
-            if let Op::Loop(looped) = &node.op {
-                for carried in &looped.carried {
-                    sources[carried.node.index()] = Some([carried.initial, carried.next]);
-                }
-            }
-        }
-        let writers = self.writers();
-        let mut live = vec![Need::Nothing; self.nodes.len()];
-        while let Some(value) = pending.pop() {
-            let Some(id) = value.node().filter(|id| live[id.index()] == Need::Nothing) else { continue };
-            let guarded = keeps_guard[id.index()];
-            live[id.index()] = if guarded { Need::GuardedValue } else { Need::Value };
-            let node = self.node(id);
-            if let (Op::Array(_), Some(writers)) = (&node.op, writers.get(&id)) {
-                live[id.index()] = Need::WrittenArray;
-                pending.extend(writers);
-            }
-            match &node.op {
-                Op::Loop(looped) => pending.extend([node.guard, looped.limit, looped.again]),
-                Op::Carried => pending.extend(sources[id.index()].into_iter().flatten()),
-                op => pending.extend(op.operands().into_iter().chain(guarded.then_some(node.guard))),
-            }
-        }
-        live
-    }
-
     /// The constants that values are clamped to, which are where a loop variable's range tends to end.
     fn landmarks(&self, translate: impl Fn(Value) -> Value) -> Vec<i64> {
         let bounds =
@@ -164,15 +123,6 @@ pub fn endless_explosions(op: &Op) -> usize {
     let Op::Throw(pool) = op else { return 0 };
     let modifiers = pool.terms.iter().flat_map(|term| &term.modifiers);
     modifiers.filter(|each| matches!(each, Modifier::Explode { .. }) && each.repeats_on().is_some()).count()
-}
-
-/// What is kept of a node.
-#[derive(Clone, Copy, PartialEq)]
-enum Need {
-    Nothing,
-    Value,
-    GuardedValue,
-    WrittenArray,
 }
 
 struct Rebuild<'a> {

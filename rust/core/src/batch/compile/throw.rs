@@ -1,4 +1,4 @@
-//! Chooses how to throw a pool: die by die in registers, streamed through loops, counted by face, or lane by lane.
+//! Chooses how to throw a pool: in registers, streamed through loops, counted by face, or lane by lane.
 
 use super::emit::{Emitter, Lanes};
 use super::fold::pool_ticks;

@@ -30,7 +30,9 @@ impl Memory {
 
     pub fn read_row(&mut self, out: Output, view: &View, operands: &[Operand], places: &mut Vec<u32>) {
         let (owners, rows) = (live(view, operands[0]), view.input(operands[1]));
-        by_width!(self.bank.width, T => self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows, places));
+        by_width!(self.bank.width, T => {
+            self.rows::<T>().read(&mut out.lanes()[..view.lanes], owners, rows, places)
+        });
     }
 
     pub fn put(&mut self, view: &View, operands: &[Operand], found: &mut Vec<u16>) {

@@ -1,27 +1,8 @@
-//! Finds what each array needs: the steps that write it, and a range that holds whatever they put.
-
-use rustc_hash::FxHashMap;
+//! Builds an array again, with a range that holds whatever is put in it.
 
 use super::{Need, Rebuild, widened};
 use crate::Result;
-use crate::program::{Array, NodeId, Op, Program, Range, Value};
-
-impl Program {
-    /// For each array that is written, its puts and the loops that they are in.
-    pub(super) fn writers(&self) -> FxHashMap<NodeId, Vec<Value>> {
-        let mut writers: FxHashMap<NodeId, Vec<Value>> = FxHashMap::default();
-        for (id, node) in (0..).map(NodeId).zip(&self.nodes) {
-            let arrays = match &node.op {
-                Op::Put(array, ..) => vec![*array],
-                // A loop's node follows those of its puts.
-                Op::Loop(looped) if !writers.is_empty() => self.arrays_written_in(looped),
-                _ => continue,
-            };
-            arrays.into_iter().for_each(|array| writers.entry(array).or_default().push(Value::Node(id)));
-        }
-        writers
-    }
-}
+use crate::program::{Array, NodeId, Range, Value};
 
 impl Rebuild<'_> {
     pub(super) fn array(&mut self, id: NodeId, array: &Array) -> Result<NodeId> {
