@@ -46,6 +46,25 @@ def test_large_sum(timed, count, sides, side):
         assert odds_from_cold(text) == chances(timed(text, side, lambda: peers.fair_dice(count, sides)))
 
 
+@rw.scenario
+def readings(roll):
+    pool, attack, defence = roll.pool("10d10"), roll.pool("5d10"), roll.pool("5d10")
+    won = sum(attack.highest(place) > defence.highest(place) for place in range(1, 6))
+    pairs = sum(pool.count(face) // 2 for face in range(1, 11))
+    return {"opposed": won, "pairs": pairs, "ties": pool.count(pool.highest())}
+
+
+@pytest.mark.parametrize("side", ["rollwright", "icepool"])
+@pytest.mark.parametrize("workload", peers.RULES)
+def test_readings(timed, workload, side):
+    rule, output = readings(), workload.split()[0]
+    if side == "rollwright":
+        timed(workload, side, lambda: rw.odds(rule)[output])
+    else:
+        solved = timed(workload, side, peers.RULES[workload], setup=peers.empty_icepool_caches, rounds=5)
+        assert rw.odds(rule)[output] == chances(solved)
+
+
 class Fighter(rw.Character):
     max_hp: int = rw.stat(1, 100, default=30)
     needs: int = rw.stat(1, 20, default=9)

@@ -45,6 +45,12 @@ POOLS = {
     ),
 }
 
+RULES = {
+    "opposed 5d10, pair by pair": lambda: d(10).pool(5).sort_pair(">", d(10).pool(5)).size(),
+    "pairs in 10d10": lambda: (d(10).pool(10) // 2).size(),
+    "ties for the highest of 10d10": lambda: d(10).pool(10).highest_outcome_and_count().marginals[1],
+}
+
 
 def fair_dice(count, sides):
     """Three terms for each coefficient of `((1 - x^sides) / (1 - x))^count`, and half of them by symmetry."""

@@ -169,3 +169,16 @@ def test_a_count_of_every_face():
 def test_floats_keep_their_digits_in_sums_of_large_dice(text):
     wanted = {total: float(chance) for total, chance in rw.odds(text).items()}
     assert dict(rw.odds(text, exact=False)) == pytest.approx(wanted, rel=1e-12, abs=0)
+
+
+@rw.scenario
+def opposed(roll):
+    attack, defence = roll.pool("6d8"), roll.pool("4d{1,2,2,7,9}")
+    won = sum(attack.highest(place) > defence.highest(place) for place in range(1, 5))
+    return {"won": won, "lowest": sum(attack.lowest(place) for place in range(1, 6))}
+
+
+def test_opposed_pools_are_compared_in_order():
+    odds = rw.odds(opposed())
+    assert odds["won"] == chances(d(8).pool(6).sort_pair(">", Die([1, 2, 2, 7, 9]).pool(4)).size())
+    assert odds["lowest"] == chances(d(8).lowest(6, 5))

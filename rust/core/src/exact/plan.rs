@@ -1,5 +1,6 @@
 //! A program as the exact engine runs it: kernels of chance, joined by plain arithmetic on registers.
 
+use super::pool::Place;
 use super::rows::Rows;
 use crate::program::{Binary, Message, Pool, Range, Ranked, Reading};
 use crate::{Error, Limits, Result};
@@ -52,6 +53,8 @@ pub enum Body {
         readings: Vec<Reading<Register>>,
         given: Vec<Register>,
     },
+    /// One place in a throw that is read in order, and the outputs of the place before.
+    Place(Place, Option<[Register; 2]>),
     /// A kernel for each of the values, which gives it.
     Group {
         ranked: Ranked<Register>,

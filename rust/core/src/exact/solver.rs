@@ -103,6 +103,10 @@ impl<'a, W: Weight> Solver<'a, W> {
                 }
                 table
             }
+            Body::Place(place, before) => {
+                let before = before.map(|before| before.map(|register| self.registers.values[register]));
+                Rc::new(place.read(before, &mut self.meter)?)
+            }
             Body::Group { ranked, members } => {
                 let dice = members.iter().map(|member| self.solve(*member)).collect::<Result<Vec<_>>>()?;
                 let [from, to] = [ranked.from, ranked.to].map(|end| self.registers.values[end]);

@@ -33,6 +33,8 @@ struct Planner<'a, 'm> {
     constants: FxHashMap<i64, Register>,
     /// The `Read` nodes of each throw, and the `Last` nodes of each loop.
     results: FxHashMap<NodeId, Vec<NodeId>>,
+    /// Units that stand where their reading does, so that they are drawn just before it is used.
+    deferred: FxHashMap<NodeId, Unit>,
     /// Sums by rank that are better written as plain arithmetic.
     unsuited: FxHashSet<NodeId>,
     repeats: f64,
@@ -54,6 +56,7 @@ impl Plan {
                 .collect(),
             constants: FxHashMap::default(),
             results: FxHashMap::default(),
+            deferred: FxHashMap::default(),
             unsuited: FxHashSet::default(),
             repeats: 1.0,
             cuts: 0.0,
@@ -132,7 +135,10 @@ impl Planner<'_, '_> {
                     units.push(self.repeat(id, looped, guard)?);
                     continue;
                 }
-                _ => continue,
+                _ => {
+                    units.extend(self.deferred.remove(&id));
+                    continue;
+                }
             };
             let reads = self.varying(operands.into_iter().chain([guard]));
             units.push(Unit {

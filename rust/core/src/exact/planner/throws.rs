@@ -5,13 +5,14 @@ use rustc_hash::FxHashSet;
 use super::Planner;
 use super::schedule::{Registers, Unit, Work};
 use crate::exact::plan::{Body, Instruction, Register};
+use crate::exact::pool::Place;
 use crate::program::{
     Binary, Comparison, Die, Face, NodeId, Op, Pool, Range, Reading, Selector, Term, Value,
     endless_explosions,
 };
 
-/// From this many, counts of single faces have too many combinations to list before they are used.
-const MANY_COUNTS: usize = 4;
+/// From this many, readings have too many combinations to list before they are used.
+const MANY_READINGS: usize = 4;
 
 /// A reading, and the node that holds it.
 type Read = (NodeId, Reading<Value>);
@@ -29,7 +30,11 @@ impl Planner<'_, '_> {
             reads.partition(|(_, reading)| reading.parameter().is_some_and(|value| self.depends(value, id)));
         let early = reads.len();
         reads.extend(late);
-        if let Some(units) = self.face_by_face(id, pool, &reads) {
+        if reads.len() >= MANY_READINGS
+            && let Some((count, die)) = self.plain(id, pool)
+            && let Some(units) =
+                self.face_by_face(count, &die, &reads).or_else(|| self.place_by_place(count, &die, &reads))
+        {
             return units;
         }
         let pool = pool.map(|value| self.register(value));
@@ -52,18 +57,40 @@ impl Planner<'_, '_> {
         self.draw(inputs, outputs, Some(guard), Body::Throw { pool, readings, given })
     }
 
-    /// Where plain dice are only asked how many show each of many faces, each count is a throw of the dice still
-    /// unseen. It can then be used and forgotten before the next.
-    fn face_by_face(&mut self, id: NodeId, pool: &Pool<Value>, reads: &[Read]) -> Option<Vec<Unit>> {
+    /// The count and die of a throw of like dice that is always made, has no modifiers and cannot fail.
+    fn plain(&self, id: NodeId, pool: &Pool<Value>) -> Option<(Value, Die<i64>)> {
         let (node, [term]) = (self.program.node(id), &pool.terms[..]) else { return None };
-        let is_plain = term.modifiers.is_empty() && pool.modifiers.is_empty();
-        if reads.len() < MANY_COUNTS || !is_plain || node.fallible || node.guard != Value::TRUE {
-            return None;
-        }
         let die = match &term.die {
             Die::Numbered(sides) => Die::Numbered(sides.constant()?),
             Die::Custom(faces) => Die::Custom(faces.clone()),
         };
+        let is_unmodified = term.modifiers.is_empty() && pool.modifiers.is_empty();
+        (is_unmodified && !node.fallible && node.guard == Value::TRUE).then_some((term.count, die))
+    }
+
+    /// Where the readings are the first few places from one end, each is drawn given the one before.
+    fn place_by_place(&mut self, count: Value, die: &Die<i64>, reads: &[Read]) -> Option<Vec<Unit>> {
+        let (count, Reading::Nth(from, _)) = (count.constant()? as usize, reads[0].1) else { return None };
+        let at = |place: usize| {
+            let wanted = Reading::Nth(from, Value::Const(place as i64));
+            reads.iter().find(|(_, reading)| *reading == wanted && place <= count).map(|(read, _)| *read)
+        };
+        let mut before: Option<[Register; 2]> = None;
+        for (passed, read) in (1..=reads.len()).map(at).collect::<Option<Vec<_>>>()?.into_iter().enumerate() {
+            let place =
+                Place { die: die.clone(), from, unread: count - passed, wanted: reads.len() - passed };
+            let outputs = [read.index(), self.ranges.len()];
+            self.ranges.push(Range::new((count - reads.len()) as i64, count as i64 - 1));
+            let inputs = self.varying(before.into_iter().flatten());
+            let unit = self.draw(inputs, outputs.to_vec(), None, Body::Place(place, before));
+            self.deferred.insert(read, unit);
+            before = Some(outputs);
+        }
+        Some(Vec::new())
+    }
+
+    /// Where the readings are counts of single faces, each is a throw of the dice still unseen.
+    fn face_by_face(&mut self, count: Value, die: &Die<i64>, reads: &[Read]) -> Option<Vec<Unit>> {
         let (mut sides, mut seen) = (die.sides(), FxHashSet::default());
         let shows_face = |(_, reading): &Read| {
             let Reading::Count(Selector { comparison: Comparison::Equal, value }) = *reading else {
@@ -75,8 +102,7 @@ impl Planner<'_, '_> {
             Die::custom([Face { value: 0, weight: other }, Face { value: 1, weight }]).ok()
         };
         let dice: Vec<Die<Register>> = reads.iter().map(shows_face).collect::<Option<_>>()?;
-        let (mut units, mut unseen, guard) =
-            (Vec::new(), self.register(term.count), self.register(Value::TRUE));
+        let (mut units, mut unseen, guard) = (Vec::new(), self.register(count), self.register(Value::TRUE));
         for (&(read, _), die) in reads.iter().zip(dice) {
             let pool = Pool::of(Term { count: unseen, die, modifiers: Vec::new() });
             units.push(self.readings(pool, &[(read, Reading::Sum)], 0, guard));

@@ -236,7 +236,7 @@ impl<W: Weight> Mix<W> {
     }
 }
 
-fn faces<W: Weight>(die: &Die<i64>, meter: &mut Meter) -> Result<Table<W>> {
+pub fn faces<W: Weight>(die: &Die<i64>, meter: &mut Meter) -> Result<Table<W>> {
     let (cells, weights) = match die {
         Die::Numbered(sides) => {
             meter.expect(0.0, *sides as f64 * row_bytes(1, 0) as f64)?;

@@ -5,6 +5,7 @@ mod dropping;
 mod halves;
 mod horner;
 mod mix;
+mod order;
 mod sweep;
 
 use std::rc::Rc;
@@ -16,6 +17,7 @@ pub use binomial::Binomial;
 pub use dropping::Dropping;
 pub use horner::add_polynomial;
 use mix::{Mix, place, ranks};
+pub use order::Place;
 
 /// Cutting off each endless explosion leaves a chance of about `spare` unresolved.
 pub fn read<W: Weight>(

@@ -91,11 +91,11 @@ fn note(reading: &Reading<i64>, notes: &mut [i64], value: i64, showing: i64, run
 }
 
 #[derive(PartialEq)]
-struct Face<W> {
-    value: i64,
-    weight: W,
+pub struct Face<W> {
+    pub value: i64,
+    pub weight: W,
     /// The weight of this face and all that come after it.
-    onward: W,
+    pub onward: W,
 }
 
 struct Sweep<'a, W: Weight> {
@@ -273,7 +273,8 @@ pub fn any_cut<W: Weight>(kinds: &[Table<W>], dice: &[i64]) -> W {
     cut
 }
 
-fn faces<W: Weight>(die: Table<W>, from: End) -> Vec<Face<W>> {
+/// In the order that puts the first face from that end last.
+pub fn faces<W: Weight>(die: Table<W>, from: End) -> Vec<Face<W>> {
     // Only the ratios of floats matter, and on this scale the low faces of a d12 are those of a d8.
     let likeliest = die.weights.iter().reduce(|a, b| if a < b { b } else { a });
     let unit = likeliest.filter(|weight| !W::EXACT && !weight.is_zero()).cloned().unwrap_or_else(W::one);

@@ -39,7 +39,8 @@ proptest! {
         let program = Maker::new(seed).groups();
         check(&program, &[input]);
         let compared = program.comparing(&|_| true, &|| false).unwrap();
-        if let (Ok(pooled), Ok(compared)) = (solve_all::<UBig>(&program, &[input]), solve_all::<f64>(&compared, &[input])) {
+        let both = (solve_all::<UBig>(&program, &[input]), solve_all::<f64>(&compared, &[input]));
+        if let (Ok(pooled), Ok(compared)) = both {
             prop_assert!(distance(&pooled, &compared) < 2e-12);
         }
     }
