@@ -88,6 +88,8 @@ def test_generated_expressions(expression):
         ("60d6", lambda: 60 @ d(6)),
         ("25d{0,1,1,7}", lambda: 25 @ Die([0, 1, 1, 7])),
         ("40d10kh20", lambda: d(10).highest(40, 20)),
+        ("20d10kh12only>=5", lambda: d(10).pool(20).highest(12).keep_outcomes(range(5, 11)).sum()),
+        ("30d6dl1omit=3", lambda: d(6).pool(30).highest(29).drop_outcomes([3]).sum()),
         ("30d6dl2", lambda: d(6).highest(30, 28)),
         ("40d{-2,1,1,3}dh3", lambda: Die([-2, 1, 1, 3]).lowest(40, 37)),
         ("max(1d300, 9d20, 2d6 * 20)", lambda: icepool.highest(d(300), 9 @ d(20), (2 @ d(6)) * 20)),

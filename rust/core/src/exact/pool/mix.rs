@@ -14,7 +14,7 @@ pub struct Mix<W> {
     /// The values that a die of each kind can show.
     pub kinds: Vec<Table<W>>,
     pub counts: Table<W>,
-    /// Keeping and dropping by rank, which waits until the dice are read in order.
+    /// Keeping and dropping by rank, which waits until the dice are read in order, and then any by value.
     pub ranks: Vec<Modifier<i64>>,
 }
 
@@ -59,7 +59,11 @@ impl<W: Weight> Mix<W> {
     }
 
     pub fn read(self, readings: &[Reading<i64>], meter: &mut Meter) -> Result<Table<W>> {
+        if self.is_filtered() && readings.iter().any(|reading| matches!(reading, Reading::Nth(..))) {
+            return self.settled(meter)?.read(readings, meter);
+        }
         if readings == [Reading::Sum]
+            && !self.is_filtered()
             && let Some(sum) = dropping::sum(&self, meter)?
         {
             return Ok(sum);
@@ -103,6 +107,10 @@ impl<W: Weight> Mix<W> {
         values
     }
 
+    fn is_filtered(&self) -> bool {
+        !self.ranks.iter().all(ranks)
+    }
+
     /// The same dice with nothing waiting. Those kept by rank are not independent, so each value becomes a kind.
     fn settled(self, meter: &mut Meter) -> Result<Self> {
         if self.ranks.is_empty() {
@@ -127,12 +135,15 @@ impl<W: Weight> Mix<W> {
 
     /// Applies a modifier that throws nothing.
     fn rearranged(mut self, modifier: Modifier<i64>, meter: &mut Meter) -> Result<Self> {
+        if self.is_filtered() && !matches!(modifier, Modifier::KeepMatching(_) | Modifier::DropMatching(_)) {
+            self = self.settled(meter)?;
+        }
         let (floor, ceiling) = match modifier {
             Modifier::AtLeast(floor) => (floor, i64::MAX),
             Modifier::AtMost(ceiling) => (i64::MIN, ceiling),
-            Modifier::KeepMatching(selector) | Modifier::DropMatching(selector) => {
+            Modifier::KeepMatching(selector) | Modifier::DropMatching(selector) if self.ranks.is_empty() => {
                 let keep = matches!(modifier, Modifier::KeepMatching(_));
-                let (mix, _) = self.settled(meter)?.split(selector, [keep, !keep], None, 0.0, meter)?;
+                let (mix, _) = self.split(selector, [keep, !keep], None, 0.0, meter)?;
                 return Ok(mix);
             }
             _ => {

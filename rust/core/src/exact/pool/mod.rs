@@ -74,6 +74,15 @@ fn window(dice: i64, ranks: &[Modifier<i64>], from: End) -> (i64, i64) {
     (skip, keep)
 }
 
+/// Whether keeping and dropping by value leave a die that shows this.
+fn passes(modifiers: &[Modifier<i64>], value: i64) -> bool {
+    modifiers.iter().all(|modifier| match modifier {
+        Modifier::KeepMatching(selector) => selector.matches(value),
+        Modifier::DropMatching(selector) => !selector.matches(value),
+        _ => true,
+    })
+}
+
 /// Whether the reading of many dice is the sum of the readings of each.
 fn adds_up(reading: &Reading<i64>) -> bool {
     matches!(reading, Reading::Sum | Reading::Count(_))

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::mix::Mix;
-use super::window;
+use super::{passes, window};
 use crate::Result;
 use crate::exact::rows::Rows;
 use crate::exact::sums::{Column, Shifted, overlay};
@@ -100,6 +100,7 @@ pub struct Face<W> {
 
 struct Sweep<'a, W: Weight> {
     readings: &'a [Reading<i64>],
+    ranks: Vec<Modifier<i64>>,
     /// The faces still to come on each kind of die, the next one last.
     kinds: Vec<Vec<Face<W>>>,
     /// Kinds whose unseen dice are to be counted as another's from now on.
@@ -131,6 +132,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
         let (mut unresolved, total) = (counts.unresolved.times(&scale), counts.total.times(&scale));
         let mut sweep = Self {
             readings,
+            ranks,
             kinds: kinds.iter().map(|kind| faces(kind.clone().sorted(), from)).collect(),
             merged: Vec::new(),
             states: Rows::new(NOTES + 2 * readings.len() + kinds.len()),
@@ -151,7 +153,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
             } else {
                 weight.times(&any_cut(&kinds, dice))
             });
-            let mut state = opening(dice.iter().sum(), &ranks, readings, from);
+            let mut state = opening(dice.iter().sum(), &sweep.ranks, readings, from);
             if state[KEEP] == 0 {
                 sweep.done.add(&vec![0; readings.len()], &resolved, &W::one(), meter)?;
             } else if !unseen.is_zero() {
@@ -185,6 +187,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
         let (width, summing) = (unseen + self.kinds.len(), self.readings.contains(&Reading::Sum));
         let (mut states, mut binomials) = (Rows::with_room(width, 2 * self.sums.len()), FxHashMap::default());
         let mut moves: Vec<(usize, usize, i64, W)> = Vec::new();
+        let passed = passes(&self.ranks, face.value);
         let (mut state, mut next) = (vec![0; width], vec![0; width]);
         for source in 0..self.sums.len() {
             state.copy_from_slice(self.states.row(source));
@@ -208,6 +211,7 @@ impl<'a, W: Weight> Sweep<'a, W> {
                 next.copy_from_slice(&state);
                 next[SKIP] = (state[SKIP] - showing).max(0);
                 next[KEEP] -= kept;
+                let kept = if passed { kept } else { 0 };
                 next[SHOWING] += kept;
                 next[unseen + kind] = if showing as usize == listed { 0 } else { dice as i64 - showing };
                 if next[KEEP] == 0 {
