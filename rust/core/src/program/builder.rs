@@ -155,6 +155,12 @@ impl Builder {
         self.binary(Binary::Min, left, right)
     }
 
+    /// The value, held within a range. Where that is already proven, this folds away.
+    pub(super) fn held(&mut self, value: Value, range: Range) -> Value {
+        let raised = self.binary(Binary::Max, value, range.low.into());
+        self.binary(Binary::Min, raised, range.high.into())
+    }
+
     pub fn binary(&mut self, op: Binary, left: Value, right: Value) -> Value {
         let (mut left, mut right) = (self.visible(left), self.visible(right));
         if let (Value::Const(left), Value::Const(right)) = (left, right)

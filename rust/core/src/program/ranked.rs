@@ -35,10 +35,7 @@ impl Builder {
     /// A place past either end means that end. Where plain arithmetic is as simple, or may overflow, it is used.
     pub fn ranked(&mut self, ranked: &Ranked<Value>) -> Result<Value> {
         let (mut ranked, count) = (ranked.map(|value| self.visible(value)), ranked.values.len() as i64);
-        [ranked.from, ranked.to] = [ranked.from, ranked.to].map(|end| {
-            let raised = self.binary(Binary::Max, end, 0.into());
-            self.binary(Binary::Min, raised, count.into())
-        });
+        [ranked.from, ranked.to] = [ranked.from, ranked.to].map(|end| self.held(end, Range::new(0, count)));
         let ranges = ranked.map(|value| self.range(value));
         let widest = ranges.values.iter().fold(Range::only(0), |widest, range| widest.union(*range));
         let (any_sum, overflows) = Binary::Mul.range(widest, Range::only(count));

@@ -1,7 +1,7 @@
 //! Builds arrays, and the nodes that look at them and write to them.
 
 use super::Builder;
-use crate::program::{Array, Binary, Look, Node, NodeId, Op, Range, Value};
+use crate::program::{Array, Look, Node, NodeId, Op, Range, Value};
 use crate::{Error, Result};
 
 impl Builder {
@@ -86,12 +86,6 @@ impl Builder {
 
     fn spanning(&self, values: &[Value]) -> Option<Range> {
         values.iter().map(|value| self.range(*value)).reduce(Range::union)
-    }
-
-    /// Where the range is already proven, this folds away.
-    pub(super) fn held(&mut self, value: Value, range: Range) -> Value {
-        let raised = self.binary(Binary::Max, value, range.low.into());
-        self.binary(Binary::Min, raised, range.high.into())
     }
 }
 
