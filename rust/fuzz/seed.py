@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import rollwright as rw
+from rollwright._rules.arrays import Array, pick
 
 HERE = Path(__file__).parent
 
@@ -25,7 +26,18 @@ def small_programs():
             loop.until(roll("{1d4+2d6}dl1") > 9)
         return {"best": best.value, "rounds": loop.round}
 
+    @rw.scenario
+    def arrays(roll, size):
+        array = Array([size, 0, 2, 5, 1], (-9, 9))
+        with rw.repeat(4) as loop:
+            with rw.when(roll("1d2") == 1):
+                array[array.look("least")] -= pick(loop.round, [1, 2, size, 4, 5])
+            array[array.look("nth", roll("1d3"))] = roll("{1d4,1d3,2d2}kh2")
+            loop.until(array.look("count") < 3)
+        return {"first": array[0], "least": array.look("least")}
+
     yield pools(3)
+    yield arrays(3)
     for name in rw.rulesets():
         first, second = (rw.ruleset(name).generate(seed=seed) for seed in (1, 2))
         yield first.attack(target=second)
