@@ -169,3 +169,15 @@ def test_the_steps_of_a_trial_grow_in_step_with_the_fighters():
         return len(str(_core.Batch(plan.program, plan.inputs, 10_000)).splitlines())
 
     assert steps(200) < 11 * steps(20)
+
+
+def test_one_listed_twice_can_be_compared_with_another():
+    def aim(roll, turn):
+        turn.actor.salves += turn.actor != turn.target
+        turn.end()
+
+    @rw.scenario
+    def mob(roll, hero, foe):
+        return roll(rw.battle([hero, hero], [foe, foe, hero], tactics={"first": aim}, max_rounds=1))
+
+    assert rw.roll(mob(Scrapper(speed=1, weapon="0"), Scrapper(weapon="0"))).after["hero"].salves == 2

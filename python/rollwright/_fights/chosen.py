@@ -130,9 +130,8 @@ class ChosenModel(ChosenHolder, ModelHolder):
         if not isinstance(theirs, ChosenModel):
             return ours.pick([member is theirs for member in self.members])
         numbers = {member: number for number, member in enumerate(self.members)}
-        return ours.pick(range(len(numbers))) == theirs.choice.pick(
-            [numbers.get(each, -1) for each in theirs.members]
-        )
+        one, another = ([numbers.get(member, -1) for member in each.members] for each in (self, theirs))
+        return ours.pick(one) == theirs.choice.pick(another)
 
     def role(self) -> str:
         paths = [member.read.path for member in self.members]
