@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from rollwright._fights.choices import Choice, ChoiceByPlace, anywhere, selected
 from rollwright._fights.lodging import can_lodge, columns_of, lodged
 from rollwright._fights.targeting import search_key, target_in, target_marks
-from rollwright._fights.turns import Field, Fighter, hp_of, must_be_apart, report
+from rollwright._fights.turns import Field, Fighter, hp_of, report
 from rollwright._rules import logic
 from rollwright._rules.arrays import Array, Visits, pick
 from rollwright._rules.cells import ANY_INTEGER
@@ -22,15 +22,14 @@ STEPS_PER_LOOKUP = 4
 """A turn that names more than one in this many fighters is quicker with a step for every one."""
 
 
-def rehearsed_field(roll: Roller, fighters: Sequence[Fighter]) -> Field:
-    """A crowd, unless that cannot be, or its turns would look at many of the fighters anyway."""
-    drafts = [fighter.draft for fighter in fighters]
-    if can_lodge(drafts) and not must_be_apart(fighters) and all(is_whole(hp_of(each)) for each in drafts):
-        crowd = Crowd(roll, fighters)
+def rehearsed_field(field: Field) -> Field:
+    """The field as a crowd, unless that cannot be, or its turns would look at many of the fighters anyway."""
+    drafts = field.drafts
+    if can_lodge(drafts) and not field.is_apart and all(is_whole(hp_of(each)) for each in drafts):
+        crowd = Crowd(field.roll, field.fighters)
         crowd.rehearse()
-        if crowd.lookups_in_a_round * STEPS_PER_LOOKUP <= len(fighters) ** 2:
+        if crowd.lookups_in_a_round * STEPS_PER_LOOKUP <= len(drafts) ** 2:
             return crowd
-    field = Field(roll, fighters)
     field.rehearse()
     return field
 
@@ -50,6 +49,7 @@ class _Entrant(NamedTuple):
 class Crowd(Field):
     def __init__(self, roll: Roller, fighters: Sequence[Fighter]) -> None:
         super().__init__(roll, fighters)
+        self.kinds.labels |= {("ageing", place): fighter.side for place, fighter in enumerate(fighters)}
         self._searches: list[dict[str, Array]] = []
         """For each side, its fighters' keys for each way that they are targeted."""
         self._visits = Visits()

@@ -133,7 +133,7 @@ def _fight(roll: Roller, fighters: Sequence[Fighter], max_rounds: int | None) ->
             fight_out(field, partial(_turns_by_seat, field, seats))
         else:
             order = places_in_order(roll, field.drafts)
-            many = rehearsed_field(roll, fighters)
+            many = rehearsed_field(field)
             fight_out(many, partial(_turns_in_order, many, order))
     return _results(field, rounds.value)
 

@@ -25,7 +25,7 @@ class Fighter(NamedTuple):
     tactic: Tactic | None
 
 
-def must_be_apart(fighters: Sequence[Fighter]) -> bool:
+def _must_be_apart(fighters: Sequence[Fighter]) -> bool:
     """Where `ally is turn.actor` must come out right, nobody can stand in for anybody else."""
     rules = {rule for each in fighters for rule in (each.targeting, each.tactic) if callable(rule)}
     return bool(rules) and tests_identity(rules, {each.draft.__class__ for each in fighters})
@@ -39,10 +39,10 @@ class Field:
         self.drafts = [fighter.draft for fighter in fighters]
         self.places = [[at for at, each in enumerate(fighters) if each.side == side] for side in (0, 1)]
         self.sides = [tuple(self.drafts[place] for place in places) for places in self.places]
-        apart = must_be_apart(fighters)
+        self.is_apart = _must_be_apart(fighters)
         for place, (_, _, side, targeting, tactic) in enumerate(fighters):
-            self.kinds.labels["actor", place] = place if apart else (side, targeting, tactic)
-            self.kinds.labels["target", place] = self.kinds.labels["ageing", place] = place if apart else side
+            self.kinds.labels["actor", place] = place if self.is_apart else (side, targeting, tactic)
+            self.kinds.labels["target", place] = place if self.is_apart else side
 
     def stands(self, side: int) -> bool:
         # From last to first, as targeting goes, so that the two share their steps.
@@ -67,8 +67,8 @@ class Field:
         It finds that out, and what a round changes, in a loop that never runs and that the engines drop.
         """
         learnt, trace, count = None, current_trace("a fight"), len(self.fighters)
-        while learnt != self._learnt(trace):
-            learnt = self._learnt(trace)
+        while (known := self._learnt(trace)) != learnt:
+            learnt = known
             with when(False), trace.rehearsing(), self.mustered(), repeat(count) as loop:
                 self.play(self.listed_at(loop.round - 1), loop.round)
                 self.end_round()
