@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, TypeAlias
 
 from rollwright._characters.collection_drafts import MappingDraft, SequenceDraft
-from rollwright._characters.record import bounds_in, entry_type, unwrapped
+from rollwright._characters.record import entry_type, unwrapped, whole_bounds_in
 from rollwright._errors import UnknownNameError
 from rollwright._names import unknown_name
 from rollwright._rules.cells import ANY_INTEGER, Cell
@@ -95,15 +94,8 @@ class Holder:
     def _require_bounds(self, key: Hashable, value: object) -> None:
         """Those of the field's annotation, so that no engine reaches a character that cannot exist."""
         name, _, notes = _declared(self.read, key)
-        for bound, limit in bounds_in(notes):
-            if bound in ("ge", "gt"):
-                require_within(
-                    name, value, math.ceil(limit) if bound == "ge" else math.floor(limit) + 1, None
-                )
-            else:
-                require_within(
-                    name, value, None, math.floor(limit) if bound == "le" else math.ceil(limit) - 1
-                )
+        for low, high in whole_bounds_in(notes):
+            require_within(name, value, low, high)
 
 
 def _declared(holder: Read | None, key: Any) -> tuple[str, Any, list[object]]:

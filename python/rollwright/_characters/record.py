@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Self, Union, get_args, get_origin
@@ -80,6 +81,15 @@ def bounds_in(notes: Iterable[object]) -> Iterator[tuple[str, Any]]:
             for bound in ("ge", "gt", "le", "lt"):
                 if (limit := getattr(constraint, bound, None)) is not None:
                     yield bound, limit
+
+
+def whole_bounds_in(notes: Iterable[object]) -> Iterator[tuple[int | None, int | None]]:
+    """Each of those bounds as the least and the greatest whole number that it allows, with one end open."""
+    for bound, limit in bounds_in(notes):
+        if bound in ("ge", "gt"):
+            yield math.ceil(limit) if bound == "ge" else math.floor(limit) + 1, None
+        else:
+            yield None, math.floor(limit) if bound == "le" else math.ceil(limit) - 1
 
 
 def unwrapped(annotation: object, notes: Iterable[object] = ()) -> tuple[Any, list[object]]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from rollwright._characters.character import Character
-from rollwright._characters.record import bounds_in
+from rollwright._characters.record import whole_bounds_in
 from rollwright._characters.sheet import sheet_program
 from rollwright._rules.reads import Path
 from rollwright._studies.moulds import Mould, differences, stored_at
@@ -54,9 +54,9 @@ def declared_bounds(mould: Mould, path: Path) -> tuple[int, int] | None:
         return None
     if any(type(each).__name__ not in _BOUNDS for each in field.metadata):
         return None
-    bounds = list(bounds_in(field.metadata))
-    lows = [limit + (bound == "gt") for bound, limit in bounds if bound in ("ge", "gt")]
-    highs = [limit - (bound == "lt") for bound, limit in bounds if bound in ("le", "lt")]
+    bounds = list(whole_bounds_in(field.metadata))
+    lows = [low for low, _ in bounds if low is not None]
+    highs = [high for _, high in bounds if high is not None]
     return max(lows, default=-_UNSTATED_BOUND), min(highs, default=_UNSTATED_BOUND)
 
 
