@@ -12,6 +12,8 @@ mod trial;
 
 use pyo3::prelude::*;
 
+type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
+
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<roll::Roll>()?;
     module.add_class::<script::Script>()?;

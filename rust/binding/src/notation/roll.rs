@@ -10,6 +10,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use rollwright_core::notation::{Dialect, Style, Telling};
 use rustc_hash::FxBuildHasher;
 
+use super::Argument;
 use super::cache::{Entry, Options, compiled};
 use super::options::text_of;
 use super::pointing::pointed;
@@ -19,8 +20,6 @@ use crate::builder::fraction_type;
 use crate::errors::{OrRaise, UsageError};
 use crate::program::given_faces;
 use crate::seeds::resolve_seed;
-
-type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 /// Rolls dice notation, a bound action or a scenario once.
 #[pyfunction]

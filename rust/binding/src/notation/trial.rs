@@ -5,11 +5,10 @@ use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit, intern};
 use rollwright_core::roll::{Event, Given};
 
+use super::Argument;
 use super::script::Script;
 use crate::errors::OrRaise;
 use crate::program::{Program, with_roller};
-
-type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 
 #[pyclass(subclass, mapping, module = "rollwright._core")]
 pub struct Trial {

@@ -50,4 +50,9 @@ impl Range {
     pub fn clamp(self, number: i64) -> i64 {
         number.clamp(self.low, self.high)
     }
+
+    /// `other` with both ends clamped, so never empty, even where the two do not meet.
+    pub fn confine(self, other: Self) -> Self {
+        Self::new(self.clamp(other.low), self.clamp(other.high))
+    }
 }

@@ -276,13 +276,12 @@ impl<'a> Rebuild<'a> {
             if self.pass < DRIFTING_PASSES && !self.builder.range(next).within(range) {
                 let range_of = |value| self.builder.range(self.value(value));
                 let reach = reach(self.source, looped, carried, range_of).union(range);
-                bounds = Range::new(bounds.clamp(reach.low), bounds.clamp(reach.high));
+                bounds = bounds.confine(reach);
             }
-            let confined = |range: Range| Range::new(bounds.clamp(range.low), bounds.clamp(range.high));
-            let reached = confined(self.builder.range(next));
+            let reached = bounds.confine(self.builder.range(next));
             if !reached.within(range) {
                 let known = landmarks.get_or_insert_with(|| self.landmarks());
-                self.assumed[carried.node.index()] = Some(confined(widened(range, reached, known)));
+                self.assumed[carried.node.index()] = Some(bounds.confine(widened(range, reached, known)));
                 self.settled = false;
             }
             if let Some(variable) = variable {

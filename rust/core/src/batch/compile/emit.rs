@@ -34,7 +34,7 @@ impl Lanes {
 
     /// The same number, known on other grounds to lie in this range.
     pub fn within(self, known: Range) -> Self {
-        let range = Range::new(known.clamp(self.range.low), known.clamp(self.range.high));
+        let range = known.confine(self.range);
         range.single().map_or(Self { range, ..self }, Self::from)
     }
 }

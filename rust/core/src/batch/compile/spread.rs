@@ -3,7 +3,6 @@
 use super::emit::{Emitter, Lanes};
 use super::ranking::Wanted;
 use super::stream::Stream;
-
 use crate::program::{
     Binary, Comparison, Die, End, Explosion, Modifier, Pool, Range, Reading, Selector, Term,
 };

@@ -2,7 +2,7 @@
 
 use super::{Need, Rebuild, widened};
 use crate::Result;
-use crate::program::{Array, NodeId, Range, Value};
+use crate::program::{Array, NodeId, Value};
 
 impl Rebuild<'_> {
     pub(super) fn array(&mut self, id: NodeId, array: &Array) -> Result<NodeId> {
@@ -17,11 +17,11 @@ impl Rebuild<'_> {
     pub(super) fn put(&mut self, array: NodeId, place: Value, value: Value) -> Result<()> {
         let Some(built) = self.built[array.index()].and_then(Value::node) else { return Ok(()) };
         let bounds = self.source.node(array).range;
-        let confined = |range: Range| Range::new(bounds.clamp(range.low), bounds.clamp(range.high));
-        let (start, reached) = (self.builder.range(Value::Node(built)), confined(self.builder.range(value)));
+        let start = self.builder.range(Value::Node(built));
+        let reached = bounds.confine(self.builder.range(value));
         let range = self.assumed[array.index()].map_or(start, |assumed| assumed.union(start));
         if !reached.within(range) {
-            self.assumed[array.index()] = Some(confined(widened(range, reached, &self.landmarks())));
+            self.assumed[array.index()] = Some(bounds.confine(widened(range, reached, &self.landmarks())));
             self.settled = false;
         }
         self.builder.put(built, place, value)
