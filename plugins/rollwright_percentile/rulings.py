@@ -28,7 +28,7 @@ READINGS = {
 }
 HOUSE_RULES = {
     "Damage modifier past 56": "Another d6 for each 16 points, or part of 16.",
-    "Attack": "The attacker must pass its weapon's skill, and the target fail its parry. Damage is the  "
+    "Attack": "The attacker must pass its weapon's skill, and the target fail its parry. Damage is the "
     "weapon's dice and the damage modifier (not for archery or crossbow), less armor.",
     "Fists": "An unarmed character brawls for 1d3 at strike rank 3, and dodges.",
     "Contest of power": "d100 at or under 50, plus 5 for each point of difference, held between 5 and 95.",
